@@ -1,0 +1,1 @@
+"""Faces to features, and the two engines."""

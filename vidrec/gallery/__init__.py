@@ -1,0 +1,1 @@
+"""Who is enrolled, as an immutable trained snapshot that is swapped whole."""

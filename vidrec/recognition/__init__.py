@@ -1,0 +1,1 @@
+"""The two papers and the verdict. Arrays in, arrays out."""

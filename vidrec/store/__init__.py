@@ -1,0 +1,1 @@
+"""One SQLite file: people, their faces, sightings and scanned files."""

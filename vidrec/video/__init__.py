@@ -1,0 +1,1 @@
+"""Files, devices and streams to upright pictures with true times; photos to pictures."""
