@@ -60,6 +60,16 @@ class Face:
     """From 0 to 1, by size, sharpness and pose. It never depends on who is enrolled."""
 
 
+class Group(NamedTuple):
+    """The features of one visit's probes, and what its best face was like."""
+
+    features: Floats
+    """(n_probes, n_features, n_dims)"""
+    width_px: float
+    quality: float
+    light: Floats
+
+
 class Verdict(StrEnum):
     KNOWN = "known"
     STRANGER = "stranger"
@@ -73,6 +83,8 @@ class Judgement:
     verdict: Verdict
     nearest: str | None = None
     score: float | None = None
+    needed: float = 0.0
+    """The score that would name the nearest person."""
     ignored: bool = False
     """A stranger whom the operator asked not to hear about."""
 

@@ -69,6 +69,15 @@ def _solve_free(gram: Floats, target: Floats, free: Floats, system: Floats, out:
 
 
 @numba.njit(cache=True, nogil=True)  # type: ignore[untyped-decorator]
+def learn_weights(gram: Floats, targets: Floats) -> Floats:
+    """`nnls` for each row of `targets`."""
+    weights, scratch = np.empty(targets.shape), np.empty((len(gram) + 2, len(gram) + 1))
+    for row in range(len(targets)):
+        nnls(gram, targets[row], weights[row], scratch)
+    return weights
+
+
+@numba.njit(cache=True, nogil=True)  # type: ignore[untyped-decorator]
 def similarities(
     probe_grams: Floats, fits: Floats, atom_grams: Floats, candidates: Integers, evenness: float
 ) -> Floats:

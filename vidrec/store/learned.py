@@ -7,7 +7,7 @@ import numpy as np
 from vidrec.recognition.chain import Space
 from vidrec.records import Face, Floats
 from vidrec.store.blobs import pack_array, unpack_array, unpack_faces
-from vidrec.store.database import Database
+from vidrec.store.database import Database, Row
 
 
 class Member(NamedTuple):
@@ -16,6 +16,16 @@ class Member(NamedTuple):
     id: int
     name: str | None
     is_not: int | None
+    lights: Floats
+    """The light on each of their photos."""
+
+
+class Samples(NamedTuple):
+    """Of one person, with a row for each photo."""
+
+    photos: list[int]
+    features: Floats
+    lights: Floats
 
 
 class Learned:
@@ -31,19 +41,18 @@ class Learned:
         rows = self._db.rows("SELECT face, detector FROM photos WHERE id = ?", photo)
         return (unpack_faces(rows[0][0])[0], rows[0][1]) if rows else None
 
-    def set_samples(self, photo: int, samples: Floats) -> None:
-        sql = "INSERT OR REPLACE INTO samples SELECT id, ?, ? FROM photos WHERE id = ?"
-        self._db.run(sql, self._engine, pack_array(samples), photo)
+    def set_sample(self, photo: int, features: Floats, light: Floats) -> None:
+        sql = "INSERT OR REPLACE INTO samples SELECT id, ?, ?, ? FROM photos WHERE id = ?"
+        self._db.run(sql, self._engine, pack_array(features), pack_array(light), photo)
 
-    def samples(self, person: int) -> dict[int, Floats]:
-        """(n_variants, n_features, n_dims) for each of a person's photos."""
+    def samples(self, person: int) -> Samples:
         rows = self._db.rows(
-            "SELECT id, features FROM photos JOIN samples ON photo = id"
+            "SELECT id, features, light FROM photos JOIN samples ON photo = id"
             " WHERE person = ? AND engine = ? ORDER BY id",
             person,
             self._engine,
         )
-        return {photo: unpack_array(blob).astype(np.float32) for photo, blob in rows}
+        return Samples([row[0] for row in rows], _stacked(rows, 1), _stacked(rows, 2))
 
     def people_without_template(self) -> list[int]:
         sql = "SELECT id FROM people WHERE NOT EXISTS (SELECT 1 FROM templates WHERE person = id AND engine = ?)"
@@ -67,15 +76,19 @@ class Learned:
         sql = "INSERT INTO spaces VALUES (?, (SELECT count(*) FROM photos), ?, ?)"
         self._db.run(sql, self._engine, *arrays)
 
-    def set_template(self, person: int, template: Floats) -> None:
-        sql = "INSERT INTO templates VALUES (?, ?, ?)"
-        self._db.run(sql, person, self._engine, pack_array(template))
+    def set_template(self, person: int, template: Floats, lights: Floats) -> None:
+        sql = "INSERT INTO templates VALUES (?, ?, ?, ?)"
+        self._db.run(sql, person, self._engine, pack_array(template), pack_array(lights))
 
     def templates(self) -> tuple[list[Member], Floats]:
         rows = self._db.rows(
-            "SELECT id, name, is_not, template FROM people JOIN templates ON person = id"
+            "SELECT id, name, is_not, lights, template FROM people JOIN templates ON person = id"
             " WHERE engine = ? ORDER BY id",
             self._engine,
         )
-        templates = np.array([unpack_array(row[3]) for row in rows]).astype(np.float32)
-        return [Member(*row[:3]) for row in rows], templates
+        members = [Member(row[0], row[1], row[2], unpack_array(row[3])) for row in rows]
+        return members, _stacked(rows, 4)
+
+
+def _stacked(rows: list[Row], column: int) -> Floats:
+    return np.array([unpack_array(row[column]) for row in rows]).astype(np.float32)

@@ -23,6 +23,7 @@ CREATE TABLE samples (
     photo INTEGER REFERENCES photos ON DELETE CASCADE,
     engine TEXT,
     features BLOB NOT NULL,
+    light BLOB NOT NULL,
     PRIMARY KEY (photo, engine)
 );
 CREATE TABLE spaces (
@@ -35,6 +36,7 @@ CREATE TABLE templates (
     person INTEGER REFERENCES people ON DELETE CASCADE,
     engine TEXT REFERENCES spaces ON DELETE CASCADE,
     template BLOB NOT NULL,
+    lights BLOB NOT NULL,
     PRIMARY KEY (person, engine)
 );
 
@@ -81,6 +83,7 @@ CREATE TABLE evidence (
     sighting INTEGER PRIMARY KEY REFERENCES sightings ON DELETE CASCADE,
     stored REAL NOT NULL,
     quality REAL NOT NULL,
+    light BLOB NOT NULL,
     features BLOB NOT NULL
 );
 CREATE INDEX evidence_stored ON evidence (stored);

@@ -13,6 +13,7 @@ from av.container import InputContainer
 from vidrec.errors import SourceError
 from vidrec.video.codec import Codec, Packet
 from vidrec.video.timeline import Timeline
+from vidrec.video.wallclock import Stamps
 
 PIECE_S = (4.0, 60.0)  # shortest and longest; each border costs one search of a whole picture
 PIECES_PER_FILE = 8  # so that a short file fills the cores too
@@ -30,6 +31,12 @@ class Piece:
     codec: Codec
     packets: list[Packet]
     end: float
+    next_keyframe: Packet | None
+    """The first packet of the next piece."""
+
+    @property
+    def is_last(self) -> bool:
+        return self.next_keyframe is None
 
     @property
     def start(self) -> float:
@@ -64,6 +71,14 @@ class Recording:
             return self.stream.duration * float(self.stream.time_base)
         return self.container.duration / av.time_base if self.container.duration else None
 
+    @property
+    def stamps(self) -> Stamps:
+        """As far as the file has been read."""
+        tags = self.container.metadata
+        created = tags.get("com.apple.quicktime.creationdate") or tags.get("creation_time")
+        origins = list(self.timeline.origins) if self.container.format.name == "dhav" else []
+        return Stamps(self.declared_s or 0.0, created, origins)
+
     def timed(self) -> "Iterator[tuple[float, av.Packet[av.VideoStream]]]":
         while self._probed:
             coded = self._probed.pop(0)
@@ -82,11 +97,11 @@ class Recording:
         for packet in self.packets():
             full = packets and (packet.time - packets[0].time >= length or size >= PIECE_BYTES)
             if (full and packet.is_keyframe) or size >= MAX_PIECE_BYTES:
-                yield Piece(index, self.codec, packets, packet.time)
+                yield Piece(index, self.codec, packets, packet.time, packet)
                 packets, index, size = [], index + 1, 0
             packets.append(packet)
             size += len(packet.data)
-        yield Piece(index, self.codec, packets, self.timeline.end)
+        yield Piece(index, self.codec, packets, self.timeline.end, None)
 
     def _demux(self) -> "Iterator[av.Packet[av.VideoStream]]":
         errors = 0

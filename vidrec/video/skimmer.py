@@ -83,7 +83,13 @@ class Skimmer:
             elif packet.time - self._looked_s > self._blind_s:  # the keyframe is late
                 yield from self._catch_up()
 
-    def finish(self) -> Iterator[Picture]:
+    def finish(self, next_keyframe: Packet | None = None) -> Iterator[Picture]:
+        """The rest. A peek at the keyframe where another skimmer takes over may save decoding it."""
+        if next_keyframe and self._attention and self._resting and not self._peeked:
+            self._spare.restart()
+            frames = self._spare.decode(next_keyframe) + self._spare.decode(None)
+            if self._all_quiet(frames, next_keyframe.time):
+                return
         self._attention = None
         yield from self._catch_up()
         yield from self._look(self._decoder.decode(None))
@@ -97,7 +103,8 @@ class Skimmer:
         if self._keyframe_s is not None:
             self._keyframe_gap_s = time - self._keyframe_s
         self._keyframe_s = time
-        self._rest_from_s = time + max(self._keyframe_gap_s - self._blind_s, 0)
+        rests_at_once = self._keyframe_gap_s <= self._blind_s
+        self._rest_from_s = time - 1e-3 + (0 if rests_at_once else self._keyframe_gap_s - self._blind_s)
 
     def _look(self, frames: list[av.VideoFrame]) -> Iterator[Picture]:
         for frame in frames:
@@ -117,7 +124,6 @@ class Skimmer:
         return self._straighten(frame, self._looked_s)
 
     def _peek(self, packet: Packet) -> Iterator[Picture]:
-        assert self._attention
         if not self._peeked:
             self._spare.restart()
         self._peeked += 1
@@ -125,14 +131,19 @@ class Skimmer:
         if not frames and self._peeked < MAX_PEEK_PACKETS:
             return
         keyframe_s = self._held[-self._peeked].time
-        whole = frames and abs(time_of(frames[0]) - keyframe_s) < 1e-3
-        if not whole or self._attention.would_wake(self._straighten(frames[0], keyframe_s)):
+        if not self._all_quiet(frames, keyframe_s):
             yield from self._catch_up()
             return
         self._decoder, self._spare = self._spare, self._decoder
         self._held, self._peeked, self._resting = [], 0, False
         self._expect_next_keyframe(keyframe_s)
         yield from self._look(frames)
+
+    def _all_quiet(self, frames: list[av.VideoFrame], keyframe_s: float) -> bool:
+        assert self._attention
+        if not frames or abs(time_of(frames[0]) - keyframe_s) > 1e-3:
+            return False  # a keyframe in name only, as with intra refresh
+        return not self._attention.would_wake(self._straighten(frames[0], keyframe_s))
 
     def _catch_up(self) -> Iterator[Picture]:
         held, self._held, self._peeked = self._held, [], 0

@@ -1,0 +1,1 @@
+"""Measurements of the product. docs/benchmarks.md says how to run them."""

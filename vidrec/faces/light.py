@@ -1,0 +1,27 @@
+"""The light on a face. Two people filmed in the same light look more alike than in two photos."""
+
+import math
+
+import cv2
+import numpy as np
+
+from vidrec.faces.alignment import align
+from vidrec.records import Face, Floats
+
+# How far the brightness, redness and blueness of faces in one spot of one camera lie apart.
+SAME_LIGHT = np.array([0.15, 0.035, 0.02])
+BLACK_LEVEL = 8
+
+
+def light_on(face: Face) -> Floats:
+    """Three numbers, in units of `SAME_LIGHT`."""
+    skin = align(face.crop, face.points, 28)[11:25, 8:20]
+    luma, red, blue, _ = cv2.mean(cv2.cvtColor(skin, cv2.COLOR_BGR2YCrCb))
+    luma += BLACK_LEVEL
+    return np.array([math.log(luma), (red - 128) / luma, (blue - 128) / luma]) / SAME_LIGHT
+
+
+def shared_light(light: Floats, others: Floats) -> float:
+    """1 if the nearest of the others is the same light, falling to 0 at twice that distance."""
+    distance = math.sqrt(((others - light) ** 2).sum(axis=1).min())
+    return min(max(2 - distance, 0.0), 1.0)

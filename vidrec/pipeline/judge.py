@@ -1,0 +1,82 @@
+"""Visits to verdicts, with no more work than each verdict needs."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from itertools import compress
+
+from vidrec.faces.light import light_on
+from vidrec.gallery.engines import Engine
+from vidrec.gallery.snapshot import Gallery
+from vidrec.pipeline.visit import Visit, signature
+from vidrec.records import Face, Floats, Group, Judgement, Verdict
+
+FIRST_PROBES = 3
+# In the limits' steps, how far the other probes, and then the second view, seldom move a score.
+OTHER_PROBES_REACH = 2.5
+SECOND_VIEW_REACH = 1.0
+
+
+@dataclass(frozen=True, slots=True)
+class Judged:
+    visit: Visit
+    faces: list[Face]
+    """The visit's probes, less any that proved to be someone else."""
+    group: Group
+    judgement: Judgement
+
+
+@dataclass(frozen=True, slots=True)
+class Judge:
+    engine: Engine
+    gallery: Gallery
+
+    def __call__(self, visit: Visit, caution: float = 0.0) -> Judged:
+        """`caution` adds to the strictness."""
+        extractor, limits = self.engine.extractor, self.engine.limits
+        nobody = limits.nobody(self.gallery.size)
+        judged = self._judge(visit, visit.glance(extractor, FIRST_PROBES), caution)
+        sure = judged.judgement.needed + OTHER_PROBES_REACH * limits.step
+        if self._scores_within(judged, nobody - limits.step / 2, sure):
+            judged = self._judge(visit, visit.glance(extractor), caution)
+        needed, reach = judged.judgement.needed, SECOND_VIEW_REACH * limits.step
+        if self._scores_within(judged, needed - reach, needed + reach):
+            judged = self._judge(visit, visit.study(extractor), caution)
+        return judged
+
+    def settle(self, closed: Sequence[Visit], still_open: Sequence[Visit]) -> list[Judged]:
+        """The final verdicts. One name is never on two faces at once: the likelier keeps it."""
+        settled = []
+        visits = [visit for visit in closed if visit.worth_reporting]
+        for judged in sorted(map(self, visits), key=lambda one: -(one.judgement.score or 0)):
+            if name := judged.judgement.name:
+                rivals = [v for v in still_open if v.overlaps(judged.visit) and v.worth_reporting]
+                if name in judged.visit.taken_names or any(self._beats(v, judged) for v in rivals):
+                    judged = without_name(judged)
+                else:
+                    for other in (*closed, *still_open):
+                        if other.overlaps(judged.visit):
+                            other.taken_names.add(name)
+            settled.append(judged)
+        return sorted(settled, key=lambda one: (one.visit.start, one.visit.probes[0].box))
+
+    def _beats(self, rival: Visit, judged: Judged) -> bool:
+        theirs, mine = self(rival).judgement, judged.judgement
+        return theirs.name == mine.name and (theirs.score or 0) > (mine.score or 0)
+
+    def _judge(self, visit: Visit, features: Floats, caution: float) -> Judged:
+        # The verdict is about the best face. A probe unlike it is someone else, or unreadable.
+        signatures = signature(features)
+        alike = signatures @ signatures[0] >= self.engine.limits.different
+        best = visit.probes[0]
+        group = Group(features[alike], best.box.width, best.quality, light_on(best))
+        unlike = set(compress(visit.probes, ~alike))
+        faces = [face for face in visit.probes if face not in unlike]
+        return Judged(visit, faces, group, self.gallery.judge(group, caution))
+
+    def _scores_within(self, judged: Judged, low: float, high: float) -> bool:
+        usable = self.engine.limits.usable(judged.group.width_px, judged.group.quality)
+        return usable and low < (judged.judgement.score or 0) < high
+
+
+def without_name(judged: Judged) -> Judged:
+    return replace(judged, judgement=replace(judged.judgement, verdict=Verdict.UNCLEAR))

@@ -1,0 +1,80 @@
+"""One person's pass in front of a camera, and the features of its best faces."""
+
+from dataclasses import dataclass, field, replace
+
+import numpy as np
+
+from vidrec.faces.probes import best_probes
+from vidrec.faces.tracker import Stretch
+from vidrec.features.extractors import Extractor
+from vidrec.recognition.vectors import unit
+from vidrec.records import Face, Floats
+
+MIN_LOOKS = 2
+MIN_WIDTH_PX = 20  # a narrower face is a person far off, not a visit
+
+
+@dataclass(slots=True, eq=False)
+class Visit:
+    """Features are computed when first asked for, and once: they are most of a scan's cost."""
+
+    stretch: Stretch
+    taken_names: set[str] = field(default_factory=set)
+    """Names that other faces have had while this one was in view."""
+    _features: dict[Face, Floats] = field(default_factory=dict)
+    _complete: set[Face] = field(default_factory=set)
+
+    @property
+    def start(self) -> float:
+        return self.stretch.first[0]
+
+    @property
+    def end(self) -> float:
+        return self.stretch.last[0]
+
+    @property
+    def probes(self) -> list[Face]:
+        return self.stretch.probes
+
+    @property
+    def worth_reporting(self) -> bool:
+        seen = self.stretch.sure and self.stretch.looks >= MIN_LOOKS
+        return seen and any(face.box.width >= MIN_WIDTH_PX for face in self.probes)
+
+    def overlaps(self, other: "Visit") -> bool:
+        return self.start <= other.end and other.start <= self.end
+
+    def absorb(self, later: "Visit") -> None:
+        mine, theirs = self.stretch, later.stretch
+        self.stretch = replace(
+            mine,
+            last=theirs.last,
+            probes=best_probes([*mine.probes, *theirs.probes]),
+            looks=mine.looks + theirs.looks,
+            sure=mine.sure or theirs.sure,
+        )
+        known = self._features | later._features
+        self._features = {face: known[face] for face in self.probes if face in known}
+        self._complete = (self._complete | later._complete) & set(self.probes)
+        self.taken_names |= later.taken_names
+
+    def glance(self, extractor: Extractor, count: int | None = None) -> Floats:
+        """The best `count` probes' features, at whatever stage they have reached."""
+        faces = self.probes[:count]
+        if new := [face for face in faces if face not in self._features]:
+            self._features.update(zip(new, extractor.glance(new), strict=True))
+        return np.stack([self._features[face] for face in faces])
+
+    def study(self, extractor: Extractor) -> Floats:
+        """All the probes' features, complete."""
+        self.glance(extractor)
+        if new := [face for face in self.probes if face not in self._complete]:
+            glanced = np.stack([self._features[face] for face in new])
+            self._features.update(zip(new, extractor.complete(new, glanced), strict=True))
+            self._complete.update(new)
+        return self.glance(extractor)
+
+
+def signature(features: Floats) -> Floats:
+    """(..., n_features, n_dims) to unit vectors whose products say how alike two faces are."""
+    return unit(features.reshape(*features.shape[:-2], -1))

@@ -1,0 +1,52 @@
+"""Saying "nobody", which neither paper can."""
+
+import math
+from dataclasses import dataclass
+
+from vidrec.records import Verdict
+
+SMALL_GALLERY = 5  # people; a smaller one gets no lower threshold, because relatives look alike
+
+
+@dataclass(frozen=True, slots=True)
+class Limits:
+    """An engine's thresholds, in its own units of similarity. docs/accuracy.md measures them."""
+
+    known: float
+    """The similarity that names someone in a small gallery."""
+    per_tenfold: float
+    """Added to both thresholds for each tenfold of people: each is a chance for a stranger."""
+    same_light: float
+    """Added to `known` where the face is lit as in one of the person's photos."""
+    stranger: float
+    """A face that is seen well and scores less than this matches nobody."""
+    step: float
+    """The rise in `known` that makes false names about three times rarer."""
+    same: float
+    """Two faces at least this alike are one person."""
+    different: float
+    """Two good faces less alike than this are two people."""
+    enrolled_apart: float
+    """The same for photos, which may be years apart."""
+    min_width_px: float
+    """No narrower face gets a name, or is called a stranger."""
+    min_quality: float
+    """Nor does a poorer one."""
+
+    def naming(self, n_people: int, strictness: float) -> float:
+        return self.known + self._crowding(n_people) + self.step * strictness
+
+    def nobody(self, n_people: int) -> float:
+        return self.stranger + self._crowding(n_people)
+
+    def usable(self, width_px: float, quality: float) -> bool:
+        return width_px >= self.min_width_px and quality >= self.min_quality
+
+    def decide(self, best: float, runner_up: float, needed: float, n_people: int) -> Verdict:
+        """The verdict on a usable face, from the scores of its two nearest people."""
+        if best >= needed:
+            return Verdict.KNOWN if best - runner_up >= self.step else Verdict.UNCLEAR
+        return Verdict.STRANGER if best < self.nobody(n_people) else Verdict.UNCLEAR
+
+    def _crowding(self, n_people: int) -> float:
+        return self.per_tenfold * math.log10(max(n_people / SMALL_GALLERY, 1))
