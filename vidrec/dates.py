@@ -11,7 +11,8 @@ from vidrec.errors import UsageError
 
 MAX_LENGTH = 100
 UNIT_S = {"s": 1, "m": 60, "h": 3600, "d": 86_400, "w": 604_800}
-_AMOUNT = r"(\d{1,6}(?:\.\d+)?)\s*(s(?:ec(?:ond)?s?)?|m(?:in(?:ute)?s?)?|h(?:(?:ou)?rs?)?|d(?:ays?)?|w(?:eeks?)?)\s*"
+_UNIT = r"s(?:ec(?:ond)?s?)?|m(?:in(?:ute)?s?)?|h(?:(?:ou)?rs?)?|d(?:ays?)?|w(?:eeks?)?"
+_AMOUNT = rf"(\d{{1,6}}(?:\.\d+)?)\s*({_UNIT})\s*"
 _WEEKDAYS = ("monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday")
 _EXAMPLE = "write it like 2026-03-14 09:30, 14 March, yesterday 18:00 or 2h ago"
 
@@ -86,15 +87,19 @@ def _spelled_out(body: str, today: datetime) -> str:
 def _calendar_moment(text: str, body: str, today: datetime, closing: bool) -> datetime:
     def read(default: datetime, day_first: bool = False, year_first: bool = False) -> datetime:
         with warnings.catch_warnings(action="error", category=parser.UnknownTimezoneWarning):
-            return parser.parse(body.upper(), default=default, dayfirst=day_first, yearfirst=year_first)
+            return parser.parse(
+                body.upper(), default=default, dayfirst=day_first, yearfirst=year_first
+            )
 
     try:
-        if re.fullmatch(r"\d{1,7}|.*(?:utc|gmt) ?[+-].*", body):  # a bare number; a sign read two ways
+        if re.fullmatch(
+            r"\d{1,7}|.*(?:utc|gmt) ?[+-].*", body
+        ):  # a bare number; a sign read two ways
             raise ValueError
         moment = read(today)
         other = moment if re.match(r"\d{4}", body) else read(today, day_first=True)
         # What was not typed shows as a difference between two defaults.
-        early, late = (read(today.replace(*date, hour=hour)) for *date, hour in ((2000, 1, 1, 0), (2004, 12, 28, 23)))
+        early, late = read(today.replace(2000, 1, 1, 0)), read(today.replace(2004, 12, 28, 23))
     except (ValueError, OverflowError, parser.UnknownTimezoneWarning):
         raise UsageError(f"cannot read {text!r} as a date; {_EXAMPLE}") from None
     if other != moment:

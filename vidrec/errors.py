@@ -5,12 +5,23 @@ class VidrecError(Exception):
     """Something could not be read or done."""
 
 
-class UsageError(VidrecError):
+class UsageError(VidrecError, ValueError):
     """An argument or a setting is wrong."""
+
+
+class NotFoundError(VidrecError):
+    """There is no such person, sighting, photo or camera."""
 
 
 class SourceError(VidrecError):
     """A file, photo, camera or stream cannot be read."""
+
+
+class LoginError(SourceError):
+    """A camera refuses the user name or the password."""
+
+    def __init__(self) -> None:
+        super().__init__("login refused; check the user name and password")
 
 
 class ModelError(VidrecError):
@@ -19,3 +30,7 @@ class ModelError(VidrecError):
 
 class StoreError(VidrecError):
     """The data folder cannot be read or written."""
+
+
+class DamagedStoreError(StoreError):
+    """The store is not a sound SQLite file."""

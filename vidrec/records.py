@@ -1,12 +1,15 @@
 """The frozen types that cross the borders between folders."""
 
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, field
 from datetime import datetime
 from enum import StrEnum
 from typing import NamedTuple, Self, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
+
+from vidrec.errors import UsageError
 
 Image: TypeAlias = NDArray[np.uint8]
 """(height, width, 3) in BGR order, or (height, width) for grey."""
@@ -75,6 +78,13 @@ class Verdict(StrEnum):
     STRANGER = "stranger"
     UNCLEAR = "unclear"
 
+    @classmethod
+    def named(cls, text: str) -> "Verdict":
+        try:
+            return cls(text.strip().lower().removesuffix("s"))
+        except ValueError:
+            raise UsageError("a verdict is known, stranger or unclear") from None
+
 
 @dataclass(frozen=True, slots=True)
 class Judgement:
@@ -111,5 +121,7 @@ class Sighting:
     score: float | None
     ignored: bool = False
     final: bool = True
-    face: bytes | None = None
+    face: bytes | None = field(default=None, repr=False)
     """The best face as a JPEG, until it is erased."""
+    trail: Sequence[tuple[float, Box]] = field(default=(), repr=False)
+    """Where the face was when, if the scan was asked to keep that."""

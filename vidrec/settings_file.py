@@ -25,7 +25,7 @@ def read_settings(path: Path, model: type[S]) -> S:
             content = file.read(MAX_BYTES + 1)
         if len(content) > MAX_BYTES:
             raise UsageError(f"{path}: larger than {MAX_BYTES >> 10} KB; is it the right file?")
-        return model.model_validate(tomllib.loads(content.decode("utf-8-sig")))
+        return model.model_validate(tomllib.loads(content.decode("utf-8-sig")), context=path.parent)
     except OSError as error:
         raise UsageError(f"{path}: {error.strerror}; check the path") from None
     except UnicodeDecodeError:

@@ -33,13 +33,25 @@ class DataSet:
 
 SETS = {
     "Extended Yale B": DataSet(
-        "yaleb_64x56", 10, (98.54, 98.83), (96.75, 98.45, 98.72, 98.86, 98.98, 98.83), {10: 90.83, 20: 97.82, 30: 98.88}
+        "yaleb_64x56",
+        10,
+        (98.54, 98.83),
+        (96.75, 98.45, 98.72, 98.86, 98.98, 98.83),
+        {10: 90.83, 20: 97.82, 30: 98.88},
     ),
     "AR": DataSet(
-        "ar_42x30", 5, (95.30, 96.22), (95.19, 95.94, 96.31, 96.25, 96.39, 96.39), {6: 88.41, 9: 92.96, 13: 96.30}
+        "ar_42x30",
+        5,
+        (95.30, 96.22),
+        (95.19, 95.94, 96.31, 96.25, 96.39, 96.39),
+        {6: 88.41, 9: 92.96, 13: 96.30},
     ),
     "PIE": DataSet(
-        "pie_32x32", 20, (97.13, 97.43), (95.23, 95.82, 96.18, 96.55, 96.40, 96.59), {60: 95.79, 90: 97.08, 110: 97.48}
+        "pie_32x32",
+        20,
+        (97.13, 97.43),
+        (95.23, 95.82, 96.18, 96.55, 96.40, 96.59),
+        {60: 95.79, 90: 97.08, 110: 97.48},
     ),
 }
 
@@ -48,7 +60,12 @@ def features_of(images: np.ndarray) -> Floats:
     """The largest faces' maps are halved, as the product's are."""
     maps = (ten_features(image).astype(np.float32) for image in images)
     if images[0].size > 2000:
-        maps = (cv2.resize(m.transpose(1, 2, 0), None, fx=0.5, fy=0.5, interpolation=cv2.INTER_AREA).transpose(2, 0, 1) for m in maps)
+        maps = (
+            cv2.resize(
+                m.transpose(1, 2, 0), None, fx=0.5, fy=0.5, interpolation=cv2.INTER_AREA
+            ).transpose(2, 0, 1)
+            for m in maps
+        )
     return np.stack([standardised(m) for m in maps])
 
 
@@ -70,7 +87,12 @@ def rates(
         dims = [min(PROJECTED_DIMS, reduced.shape[1])]
         return unit(reduced @ learn_scda(reduced[train], labels[train], dims, RIDGE))
 
-    each = np.array([(errors(one), errors(projected(one))) for one in np.ascontiguousarray(fused.swapaxes(0, 1))])
+    each = np.array(
+        [
+            (errors(one), errors(projected(one)))
+            for one in np.ascontiguousarray(fused.swapaxes(0, 1))
+        ]
+    )
     return (each.cumsum(axis=0).argmin(axis=-1) == labels[test]).mean(axis=-1)
 
 
@@ -82,7 +104,9 @@ def run(data: Path, seeds: Sequence[int]) -> None:
         def four(seed: int, features: Floats = features) -> Floats:
             return features[:, np.random.default_rng(seed).choice(10, 4, replace=False)]
 
-        by_fused = np.array([rates(features, labels, known.atoms, MAX_FUSED, None, s) for s in seeds])
+        by_fused = np.array(
+            [rates(features, labels, known.atoms, MAX_FUSED, None, s) for s in seeds]
+        )
         with_four = np.array([rates(four(s), labels, known.atoms, 3, None, s)[-1] for s in seeds])
         results = [
             ("II: K = 4", with_four, known.by_features[0]),

@@ -103,7 +103,9 @@ def compare_rules(pixels: Floats, labels: Integers, per_person: int, seed: int) 
         scores.sum(axis=1),
         scores.max(axis=1),
         unit(project(pixels[groups].mean(axis=1))) @ gallery.T,
-        weighted_images(unit(pixels[groups]), unit(pixels[train]), probes, gallery, centre @ projection),
+        weighted_images(
+            unit(pixels[groups]), unit(pixels[train]), probes, gallery, centre @ projection
+        ),
         weighted_projections(probes, gallery),
     )
     return [float(np.mean(labels[train][s.argmax(axis=1)] == labels[groups[:, 0]])) for s in rules]
@@ -132,7 +134,10 @@ def weighted_projections(probes: Floats, gallery: Floats) -> Floats:
 
 
 def run(data: Path, seeds: Sequence[int]) -> None:
-    experiments = ((METHODS, PUBLISHED_METHODS, compare_methods), (RULES, PUBLISHED_RULES, compare_rules))
+    experiments = (
+        (METHODS, PUBLISHED_METHODS, compare_methods),
+        (RULES, PUBLISHED_RULES, compare_rules),
+    )
     number = 0
     for columns, published, compare in experiments:
         for title, name in SETS.items():

@@ -20,7 +20,9 @@ class Detection(NamedTuple):
 
 
 class Detector(Protocol):
-    def detect(self, images: Sequence[Image], size_px: float | None = None) -> list[list[Detection]]:
+    def detect(
+        self, images: Sequence[Image], size_px: float | None = None
+    ) -> list[list[Detection]]:
         """The faces in each of some images of one shape. `size_px` is the size to expect."""
 
 
@@ -33,7 +35,9 @@ class YuNet:
     def __init__(self, network: Network) -> None:
         self._network = network
 
-    def detect(self, images: Sequence[Image], size_px: float | None = None) -> list[list[Detection]]:
+    def detect(
+        self, images: Sequence[Image], size_px: float | None = None
+    ) -> list[list[Detection]]:
         height, width = images[0].shape[:2]
         batch = np.zeros((len(images), 3, height + -height % 32, width + -width % 32), np.float32)
         for slot, image in zip(batch, images, strict=True):
@@ -80,7 +84,7 @@ def _vote(anchors: Floats) -> list[Detection]:
 
 
 class Haar:
-    """Viola and Jones's cascade. It finds no points, so they are put where an average face's are."""
+    """Viola and Jones's cascade. It finds no points, so it gives an average face's."""
 
     CASCADE = "haarcascade_frontalface_alt2.xml"
     FACE_IN_WINDOW = Box(0.11, 0.02, 0.78, 1.0)  # so that both detectors mean the same by width
@@ -92,7 +96,9 @@ class Haar:
     def __init__(self) -> None:
         self._local = threading.local()  # a cascade keeps state while it runs
 
-    def detect(self, images: Sequence[Image], size_px: float | None = None) -> list[list[Detection]]:
+    def detect(
+        self, images: Sequence[Image], size_px: float | None = None
+    ) -> list[list[Detection]]:
         if not hasattr(self._local, "cascade"):
             folder = Path(cv2.__file__).parent / "data"
             self._local.cascade = cv2.CascadeClassifier(str(folder / self.CASCADE))
@@ -111,9 +117,13 @@ class Haar:
         inset = self.FACE_IN_WINDOW
         return [
             Detection(
-                Box(x + inset.x * side, y + inset.y * side, inset.width * side, inset.height * side),
+                Box(
+                    x + inset.x * side, y + inset.y * side, inset.width * side, inset.height * side
+                ),
                 self.POINTS_IN_WINDOW * side + (x, y),
                 0.5 + 0.45 * min(count / self.SURE_VOTES, 1),
             )
-            for (x, y, side, _), count in zip(np.array(windows).tolist(), np.array(votes).tolist(), strict=True)
+            for (x, y, side, _), count in zip(
+                np.array(windows).tolist(), np.array(votes).tolist(), strict=True
+            )
         ]

@@ -24,6 +24,10 @@ class Areas:
     watch: tuple[Box, ...] = ()
     ignore: tuple[Box, ...] = ()
 
+    @classmethod
+    def of(cls, watch: Sequence[Sequence[float]], ignore: Sequence[Sequence[float]]) -> "Areas":
+        return cls(tuple(Box(*area) for area in watch), tuple(Box(*area) for area in ignore))
+
     def allow(self, box: Box, bounds: Box) -> bool:
         x, y = box.centre[0] / bounds.width, box.centre[1] / bounds.height
         watched = not self.watch or any(area.holds(x, y) for area in self.watch)

@@ -1,6 +1,7 @@
 """The light on a face. Two people filmed in the same light look more alike than in two photos."""
 
 import math
+from collections.abc import Sequence
 
 import cv2
 import numpy as np
@@ -15,10 +16,19 @@ BLACK_LEVEL = 8
 
 def light_on(face: Face) -> Floats:
     """Three numbers, in units of `SAME_LIGHT`."""
-    skin = align(face.crop, face.points, 28)[11:25, 8:20]
-    luma, red, blue, _ = cv2.mean(cv2.cvtColor(skin, cv2.COLOR_BGR2YCrCb))
+    luma, red, blue, _ = _skin_colour(face)
     luma += BLACK_LEVEL
     return np.array([math.log(luma), (red - 128) / luma, (blue - 128) / luma]) / SAME_LIGHT
+
+
+def brightness(face: Face) -> float:
+    """In grey levels."""
+    return _skin_colour(face)[0]
+
+
+def _skin_colour(face: Face) -> Sequence[float]:
+    skin = align(face.crop, face.points, 28)[11:25, 8:20]
+    return cv2.mean(cv2.cvtColor(skin, cv2.COLOR_BGR2YCrCb))
 
 
 def shared_light(light: Floats, others: Floats) -> float:

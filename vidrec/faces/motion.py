@@ -55,7 +55,7 @@ def _changed(coarse: Image, reference: Image) -> Image:
     threshold = min(max(NOISE_MULTIPLE * cv2.mean(change)[0], MIN_CHANGE), MAX_CHANGE)
     over = cv2.threshold(change, threshold, 1, cv2.THRESH_BINARY)[1]
     neighbours = cv2.boxFilter(over, -1, (3, 3), normalize=False)
-    return np.asarray(over & (neighbours >= 3), np.uint8)  # lone cells are noise
+    return np.asarray(over * (neighbours >= 3), np.uint8)  # lone cells are noise
 
 
 def _blobs(mask: Image) -> list[tuple[int, ...]]:

@@ -1,7 +1,7 @@
 """Following faces from picture to picture by position and size.
 
 Geometry cannot tell who is who after a crossing, a gap or a cut in the video. So a track is handed
-on in stretches, cut wherever there is doubt, and the features decide which stretches belong together.
+on in stretches, cut wherever there is doubt, and features decide which belong together.
 """
 
 import math
@@ -31,9 +31,11 @@ class Stretch:
     probes: list[Face] = field(default_factory=list)
     looks: int = 0
     sure: bool = False
+    trail: list[tuple[float, Box]] = field(default_factory=list)
 
     def add(self, seen: CloseUp) -> None:
         self.last = (seen.face.time, seen.face.box)
+        self.trail.append(self.last)
         self.probes = best_probes([*self.probes, seen.face])
         self.looks += 1
         self.sure |= seen.confidence >= SURE_CONFIDENCE

@@ -28,7 +28,13 @@ class Embeddings:
     """A network's embeddings of two views: the face as seen, and mirrored."""
 
     def __init__(
-        self, network: Network, mean: float = 0, scale: float = 1, rgb: bool = True, batch: int = 6, nuisance: Floats | None = None
+        self,
+        network: Network,
+        mean: float = 0,
+        scale: float = 1,
+        rgb: bool = True,
+        batch: int = 6,
+        nuisance: Floats | None = None,
     ) -> None:
         """`nuisance` holds orthonormal rows: directions that say nothing of who it is."""
         self._network, self._nuisance = network, nuisance
@@ -44,8 +50,8 @@ class Embeddings:
         return np.stack((glanced[:, 0], mirrored), axis=1)
 
     def _embed(self, images: Sequence[Image]) -> Floats:
-        pixels = np.stack(images)[..., :: -1 if self._rgb else 1].transpose(0, 3, 1, 2)
-        pixels = (np.ascontiguousarray(pixels, np.float32) - self._mean) / self._scale
+        planes = np.stack(images)[..., :: -1 if self._rgb else 1].transpose(0, 3, 1, 2)
+        pixels = (np.ascontiguousarray(planes, np.float32) - self._mean) / self._scale
         starts = range(0, len(pixels), self._batch)
         vectors = np.concatenate([self._network(pixels[i : i + self._batch])[0] for i in starts])
         if self._nuisance is not None:
@@ -61,7 +67,9 @@ class TenFeatures:
 
     def glance(self, faces: Sequence[Face]) -> Floats:
         aligned = (align(face.crop, face.points)[self.WINDOW] for face in faces)
-        return np.stack([self.of_grey(cv2.cvtColor(image, cv2.COLOR_BGR2GRAY)) for image in aligned])
+        return np.stack(
+            [self.of_grey(cv2.cvtColor(image, cv2.COLOR_BGR2GRAY)) for image in aligned]
+        )
 
     def complete(self, faces: Sequence[Face], glanced: Floats) -> Floats:
         return glanced
@@ -70,4 +78,6 @@ class TenFeatures:
         small = cv2.resize(grey, (self.WIDTH, self.HEIGHT), interpolation=cv2.INTER_AREA)
         maps = ten_features(np.asarray(small, np.uint8)).astype(np.float32)
         # The maps are smooth, so halving them loses little and makes learning 64 times cheaper.
-        return standardised(maps.reshape(10, self.HEIGHT // 2, 2, self.WIDTH // 2, 2).sum(axis=(2, 4)))
+        return standardised(
+            maps.reshape(10, self.HEIGHT // 2, 2, self.WIDTH // 2, 2).sum(axis=(2, 4))
+        )

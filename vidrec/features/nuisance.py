@@ -1,7 +1,8 @@
 """What SFace says about every face, by day and in dim grey noise, in thousandths.
 
 Faces have these two directions in common whoever they belong to, and poor faces most of all. Left
-in, they make a stranger at night look like anyone else at night. `benchmarks.nuisance` measures them.
+in, they make a stranger at night look like anyone else at night. The command in
+benchmarks/nuisance.py measures them.
 """
 
 import numpy as np

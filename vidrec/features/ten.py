@@ -64,7 +64,9 @@ def _canny(image: Floats, share: float, sigma: float) -> Floats:
     across, down, threshold = _gradient(blurred, share)
     gain = 16  # Canny takes whole numbers, and a dark face has slopes of less than 1
     slopes = ((gain * slope).astype(np.int16) for slope in (across, down))
-    edges = cv2.Canny(next(slopes), next(slopes), 0.4 * gain * threshold, gain * threshold, L2gradient=True)
+    edges = cv2.Canny(
+        next(slopes), next(slopes), 0.4 * gain * threshold, gain * threshold, L2gradient=True
+    )
     return _smoothed(edges > 0)
 
 

@@ -11,8 +11,6 @@ from vidrec.networks import files, runtime
 from vidrec.recognition.chain import Recipe
 from vidrec.recognition.verdict import Limits
 
-CUSTOM_EMBEDDER_FILE = "embedder.toml"
-
 NEURAL_RECIPE = Recipe(fusion=((1, 1),), ridge=5, n_atoms=3, evenness=1)
 NEURAL_LIMITS = Limits(
     known=0.405,
@@ -79,12 +77,14 @@ def load_engine(choice: EngineChoice) -> Engine:
     if choice.name == "classic":
         return Engine(choice, "classic", Haar(), TenFeatures(), CLASSIC_RECIPE, CLASSIC_LIMITS)
     detector = YuNet(runtime.published(files.DETECTOR, choice.models, choice.device, any_size=True))
-    if (choice.models / CUSTOM_EMBEDDER_FILE).exists():
+    if (choice.models / files.CUSTOM_EMBEDDER_FILE).exists():
         from vidrec.gallery.custom import load_embedder
 
         key, custom, limits = load_embedder(
-            choice.models / CUSTOM_EMBEDDER_FILE, choice.device, NEURAL_LIMITS
+            choice.models / files.CUSTOM_EMBEDDER_FILE, choice.device, NEURAL_LIMITS
         )
         return Engine(choice, key, detector, custom, NEURAL_RECIPE, limits)
-    sface = Embeddings(runtime.published(files.EMBEDDER, choice.models, choice.device), nuisance=SFACE_NUISANCE)
+    sface = Embeddings(
+        runtime.published(files.EMBEDDER, choice.models, choice.device), nuisance=SFACE_NUISANCE
+    )
     return Engine(choice, "sface", detector, sface, NEURAL_RECIPE, NEURAL_LIMITS)

@@ -29,6 +29,10 @@ class Gallery:
     def _ids(self) -> dict[str | None, int]:
         return {member.name: member.id for member in self.members if member.name is not None}
 
+    @cached_property
+    def names(self) -> list[str]:
+        return [member.name for member in self.members if member.name is not None]
+
     def id_of(self, name: str | None) -> int | None:
         return self._ids.get(name)
 

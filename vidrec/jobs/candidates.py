@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
+from itertools import takewhile
 from pathlib import Path
 from typing import BinaryIO
 
@@ -35,7 +36,7 @@ def faces_of(source: Path | Upload, engine: Engine) -> list[Face]:
     """One person's faces, or a `SourceError` with the reason."""
     if isinstance(source, Path) and not is_photo(source):
         with Recording(source) as recording:
-            return faces_in_pictures(_pictures(recording), engine)
+            return faces_in_pictures(pictures_of(recording), engine)
     photo = read_photo(source if isinstance(source, Path) else source.content)
     faces = faces_in_still(engine.detector, photo)
     if _crowded(faces):
@@ -86,10 +87,6 @@ def _crowded(faces: list[Face]) -> bool:
     return len(faces) > 1 and faces[1].box.size >= LIKE_SIZE * faces[0].box.size
 
 
-def _pictures(recording: Recording) -> Iterator[Picture]:
-    skimmer = Skimmer(recording.codec)
-    for packet in recording.packets():
-        if packet.time > MAX_CLIP_S:
-            break
-        yield from skimmer.feed(packet)
-    yield from skimmer.finish()
+def pictures_of(recording: Recording) -> Iterator[Picture]:
+    start = takewhile(lambda packet: packet.time <= MAX_CLIP_S, recording.packets())
+    return Skimmer(recording.codec).pictures(start)

@@ -16,10 +16,10 @@ from vidrec.jobs.candidates import MAX_CROWDED_SHARE, Upload, faces_of
 from vidrec.jobs.folders import is_media, list_files
 from vidrec.jobs.rejudging import rejudge
 from vidrec.jobs.workspace import Workspace, one_thread_each
+from vidrec.names import name_key, tidy_name
 from vidrec.pipeline.visit import signature
 from vidrec.records import Face, Floats, Group
 from vidrec.store.learned import Learned
-from vidrec.store.people import name_key, tidy_name
 
 log = logging.getLogger("vidrec")
 
@@ -96,7 +96,12 @@ class Enrolment:
             self._refuse_outliers(name, [o for o in offers if o.faces and not o.refused])
         with self._workspace.database.transaction():
             results = [
-                Enrolled(name, offer.origin, 0 if offer.refused else self._add(name, offer), offer.refused)
+                Enrolled(
+                    name,
+                    offer.origin,
+                    0 if offer.refused else self._add(name, offer),
+                    offer.refused,
+                )
                 for offer in offers
             ]
         if accepted := [offer.signature for offer in offers if not offer.refused]:
@@ -145,7 +150,9 @@ class Enrolment:
         kept = self._one_person(signatures, trusted=len(stored))
         for offer, same in zip(offers, kept[len(stored) :], strict=True):
             if not same:
-                offer.refused = f"looks unlike the other photos of {name}; if it is them, add --force"
+                offer.refused = (
+                    f"looks unlike the other photos of {name}; if it is them, add --force"
+                )
 
     def _one_person(self, signatures: Floats, trusted: int = 0) -> np.ndarray:
         """The faces linked by a chain of likenesses to the first `trusted`, or the most typical."""

@@ -6,16 +6,15 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from vidrec.errors import SourceError
-from vidrec.store.people import name_key
+from vidrec.names import name_key
 from vidrec.video.photos import is_photo
 
-VIDEO_SUFFIXES = frozenset(
-    f".{suffix}"
-    for suffix in (
-        "264 265 3g2 3gp asf av1 avi dav dv f4v flv h264 h265 hevc ifv m1v m2t m2ts m2v m4v mjpeg"
-        " mjpg mkv mov mp4 mpeg mpg mts mxf nut ogv ps ts vob webm wmv y4m"
-    ).split()
-)
+_SUFFIXES = """
+    .264 .265 .3g2 .3gp .asf .av1 .avi .dav .dv .f4v .flv .h264 .h265 .hevc .ifv .m1v .m2t .m2ts
+    .m2v .m4v .mjpeg .mjpg .mkv .mov .mp4 .mpeg .mpg .mts .mxf .nut .ogv .ps .ts .vob .webm .wmv
+    .y4m
+"""
+VIDEO_SUFFIXES = frozenset(_SUFFIXES.split())
 # How MP4, Matroska, AVI, ASF, Dahua, Hikvision, program and raw streams begin, and where.
 VIDEO_MARKS = (
     (4, (b"ftypisom", b"ftypmp4", b"ftypqt", b"ftypavc1")),

@@ -26,6 +26,7 @@ def sighting_of(judged: Judged, source: str, camera: str, time: datetime | None)
         score=judgement.score,
         ignored=judgement.ignored,
         face=to_jpeg(best.crop),
+        trail=visit.stretch.trail,
     )
 
 

@@ -31,4 +31,8 @@ def rejudge(workspace: Workspace) -> None:
 
 def _differs(past: Past, new: Judgement, nearest: int | None) -> bool:
     moved = abs((past.score or 0) - (new.score or 0)) > SCORE_STEP
-    return moved or (past.verdict, past.nearest, past.ignored) != (new.verdict, nearest, new.ignored)
+    return moved or (past.verdict, past.nearest, past.ignored) != (
+        new.verdict,
+        nearest,
+        new.ignored,
+    )

@@ -60,8 +60,10 @@ class ScannedFile:
             time = clock.at(sighting.start) or sighting.time
             yield replace(sighting, source=str(self.path), camera=self._camera, time=time)
 
-    def add(self, index: int, end: float, traced: Traced, stamps: Stamps, last: bool) -> list[Sighting]:
-        """Take the next piece. Its sightings and the progress are stored together, or neither is."""
+    def add(
+        self, index: int, end: float, traced: Traced, stamps: Stamps, last: bool
+    ) -> list[Sighting]:
+        """Take the next piece. Its sightings and the progress are stored as one."""
         for visit in traced.visits:
             self._joiner.add(visit)
         closed = self._joiner.close(math.inf if last else end)

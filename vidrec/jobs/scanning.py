@@ -1,16 +1,17 @@
 """Scanning files: pieces go out to the workers a few ahead, and come back in order."""
 
+import logging
 import threading
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from concurrent.futures import Future
 from contextlib import ExitStack
 from dataclasses import dataclass, field
 from functools import partial
 from pathlib import Path
-from typing import TypeAlias
+from typing import Protocol, TypeAlias
 
-from vidrec.errors import SourceError
+from vidrec.errors import SourceError, UsageError
+from vidrec.jobs.folders import is_video, list_files
 from vidrec.jobs.rejudging import rejudge
 from vidrec.jobs.scanned_file import FileReport, ScannedFile
 from vidrec.jobs.workspace import Workspace, one_thread_each
@@ -20,6 +21,8 @@ from vidrec.store.files import fingerprint
 from vidrec.video.photos import is_photo, read_photo
 from vidrec.video.recording import Piece, Recording
 from vidrec.video.wallclock import ClockSettings, Stamps
+
+log = logging.getLogger("vidrec")
 
 PIECES_AHEAD_PER_WORKER = 2
 
@@ -44,16 +47,44 @@ Event: TypeAlias = Sighting | FileReport | Progress
 _Step: TypeAlias = Callable[[], Iterable[Event]]
 
 
+class _Pending(Protocol):
+    def result(self) -> Traced: ...
+
+
+def _size(path: Path) -> int:
+    try:
+        return path.stat().st_size
+    except OSError:
+        return 0
+
+
 class Scan:
     def __init__(self, workspace: Workspace, paths: Sequence[Path], options: ScanOptions) -> None:
-        self._workspace, self._paths, self._options = workspace, paths, options
-        self._sizes = {path: path.stat().st_size if path.is_file() else 0 for path in paths}
+        self._workspace, self._options = workspace, options
+        listing = list_files(paths, is_video)
+        self.files, self.passed_over = listing.files, listing.passed_over
+        self._problems = listing.problems
+        if options.clock.start and len(self.files) > 1:
+            raise UsageError("a start is that of one file; scan each with its own")
+        self.reports: list[FileReport] = []
+        """Of the files so far."""
+        self._sizes = {path: _size(path) for path in self.files}
         self._total_bytes, self._done_bytes = sum(self._sizes.values()), 0
         self._begun: dict[bytes, int] = {}
         self._failed: set[Path] = set()
         self._stopped = threading.Event()
 
-    def __iter__(self) -> Iterator[Event]:
+    def __iter__(self) -> Iterator[Sighting]:
+        for event in self.events():
+            if isinstance(event, Sighting):
+                yield event
+            elif isinstance(event, FileReport) and event.error:
+                log.warning("%s: %s", event.path, event.error)
+
+    def events(self) -> Iterator[Event]:
+        """Each file's sightings and then its report, with the progress in between."""
+        for path, cause in self._problems:
+            yield from self._finish(FileReport(path, error=cause))
         rejudge(self._workspace)
         self._judge = self._workspace.judge()
         with ExitStack() as stack:
@@ -61,7 +92,7 @@ class Scan:
             stack.callback(self._stopped.set)
             self._submit, workers = self._workers(stack)
             steps: deque[tuple[Path, _Step]] = deque()
-            for path in self._paths:
+            for path in self.files:
                 for step in self._plan(path):
                     steps.append((path, step))
                     if len(steps) > PIECES_AHEAD_PER_WORKER * workers:
@@ -69,7 +100,7 @@ class Scan:
             while steps:
                 yield from self._take(*steps.popleft())
 
-    def _workers(self, stack: ExitStack) -> tuple[Callable[[Piece], Future[Traced]], int]:
+    def _workers(self, stack: ExitStack) -> tuple[Callable[[Piece], _Pending], int]:
         decoding = self._options.decoding
         if self._options.cluster:
             from vidrec.jobs.cluster import Cluster
@@ -114,7 +145,9 @@ class Scan:
                 elif piece.index >= state.pieces_done:
                     so_far = None if piece.is_last else read_bytes
                     traced = self._submit(piece)
-                    yield partial(self._join, file, piece.index, piece.end, traced, recording.stamps, so_far)
+                    yield partial(
+                        self._join, file, piece.index, piece.end, traced, recording.stamps, so_far
+                    )
 
     def _take(self, path: Path, step: _Step) -> Iterator[Event]:
         if path not in self._failed:
@@ -128,7 +161,7 @@ class Scan:
         file: ScannedFile,
         index: int,
         end: float,
-        traced: Future[Traced],
+        traced: _Pending,
         stamps: Stamps,
         read_bytes: int | None,
     ) -> Iterator[Event]:
@@ -153,6 +186,7 @@ class Scan:
         yield from self._finish(FileReport(path, error=cause))
 
     def _finish(self, report: FileReport) -> Iterator[Event]:
-        self._done_bytes += self._sizes[report.path]
+        self._done_bytes += self._sizes.get(report.path, 0)
+        self.reports.append(report)
         yield report
         yield Progress(report.path, self._done_bytes, self._total_bytes)

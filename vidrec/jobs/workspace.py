@@ -14,10 +14,11 @@ import cv2
 from threadpoolctl import threadpool_limits
 
 from vidrec.errors import ModelError, UsageError
-from vidrec.gallery.engines import CUSTOM_EMBEDDER_FILE, Engine, EngineChoice, load_engine
+from vidrec.gallery.engines import Engine, EngineChoice, load_engine
 from vidrec.gallery.snapshot import Gallery
 from vidrec.gallery.training import load_gallery
 from vidrec.networks import files as model_files
+from vidrec.networks.runtime import provider_for
 from vidrec.pipeline.judge import Judge
 from vidrec.store.database import FILE_NAME, Database
 from vidrec.store.files import Files
@@ -50,6 +51,7 @@ class Setup:
     def __post_init__(self) -> None:
         if self.engine not in (None, *ENGINES):
             raise UsageError(f"there is no engine {self.engine!r}; choose {' or '.join(ENGINES)}")
+        provider_for(self.device)
         low, high = STRICTNESS_RANGE
         if not low <= self.strictness <= high:
             raise UsageError(f"strictness goes from {low:g} to {high:g}, and 0 is the default")
@@ -84,7 +86,9 @@ class Workspace:
         with self._gallery_lock:
             if self._gallery is None or self._gallery.revision != self.people.revision:
                 with one_thread_each():
-                    self._gallery = load_gallery(self.database, self.engine, self.setup.strictness, self.pool)
+                    self._gallery = load_gallery(
+                        self.database, self.engine, self.setup.strictness, self.pool
+                    )
             return self._gallery
 
     def judge(self) -> Judge:
@@ -93,8 +97,6 @@ class Workspace:
     def _default_engine(self) -> str:
         models, so_far = self.setup.models, self.database.fact("engine")
         absent = model_files.missing(models)
-        if (models / CUSTOM_EMBEDDER_FILE).exists():
-            absent = [file for file in absent if file is not model_files.EMBEDDER]
         if absent and so_far == "classic":
             return "classic"
         try:

@@ -45,10 +45,15 @@ EMBEDDER = ModelFile(
     "fb143eea07838aa532d1c95df5f69899974ea0140e1fba05e94204be13ed74ee",
 )
 MODEL_FILES = (DETECTOR, EMBEDDER)
+CUSTOM_EMBEDDER_FILE = "embedder.toml"
+
+
+def needed(folder: Path) -> tuple[ModelFile, ...]:
+    return (DETECTOR,) if (folder / CUSTOM_EMBEDDER_FILE).exists() else MODEL_FILES
 
 
 def missing(folder: Path) -> list[ModelFile]:
-    return [file for file in MODEL_FILES if not (folder / file.name).is_file()]
+    return [file for file in needed(folder) if not (folder / file.name).is_file()]
 
 
 def fetch(file: ModelFile, folder: Path) -> None:

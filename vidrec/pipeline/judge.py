@@ -4,11 +4,14 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from itertools import compress
 
+import numpy as np
+
+from vidrec.faces.alignment import ALIGNED_PX, TEMPLATE
 from vidrec.faces.light import light_on
 from vidrec.gallery.engines import Engine
 from vidrec.gallery.snapshot import Gallery
 from vidrec.pipeline.visit import Visit, signature
-from vidrec.records import Face, Floats, Group, Judgement, Verdict
+from vidrec.records import Box, Face, Floats, Group, Judgement, Verdict
 
 FIRST_PROBES = 3
 # In the limits' steps, how far the other probes, and then the second view, seldom move a score.
@@ -23,6 +26,10 @@ class Judged:
     """The visit's probes, less any that proved to be someone else."""
     group: Group
     judgement: Judgement
+
+    @property
+    def score(self) -> float:
+        return self.judgement.score or 0.0
 
 
 @dataclass(frozen=True, slots=True)
@@ -47,7 +54,7 @@ class Judge:
         """The final verdicts. One name is never on two faces at once: the likelier keeps it."""
         settled = []
         visits = [visit for visit in closed if visit.worth_reporting]
-        for judged in sorted(map(self, visits), key=lambda one: -(one.judgement.score or 0)):
+        for judged in sorted(map(self, visits), key=lambda one: -one.score):
             if name := judged.judgement.name:
                 rivals = [v for v in still_open if v.overlaps(judged.visit) and v.worth_reporting]
                 if name in judged.visit.taken_names or any(self._beats(v, judged) for v in rivals):
@@ -59,9 +66,16 @@ class Judge:
             settled.append(judged)
         return sorted(settled, key=lambda one: (one.visit.start, one.visit.probes[0].box))
 
+    def warm_up(self) -> None:
+        """Load the networks and the kernel now, and not while the first visitor waits."""
+        blank = np.zeros((ALIGNED_PX, ALIGNED_PX, 3), np.uint8)
+        self.engine.detector.detect([blank])
+        face = Face(0.0, Box(0, 0, ALIGNED_PX, ALIGNED_PX), blank, TEMPLATE, 0.0)
+        self.gallery.judge(Group(self.engine.extractor.glance([face]), 0.0, 0.0, light_on(face)))
+
     def _beats(self, rival: Visit, judged: Judged) -> bool:
-        theirs, mine = self(rival).judgement, judged.judgement
-        return theirs.name == mine.name and (theirs.score or 0) > (mine.score or 0)
+        theirs = self(rival)
+        return theirs.judgement.name == judged.judgement.name and theirs.score > judged.score
 
     def _judge(self, visit: Visit, features: Floats, caution: float) -> Judged:
         # The verdict is about the best face. A probe unlike it is someone else, or unreadable.
@@ -71,11 +85,11 @@ class Judge:
         group = Group(features[alike], best.box.width, best.quality, light_on(best))
         unlike = set(compress(visit.probes, ~alike))
         faces = [face for face in visit.probes if face not in unlike]
-        return Judged(visit, faces, group, self.gallery.judge(group, caution))
+        return Judged(visit, faces, group, self.gallery.judge(group, caution + visit.caution))
 
     def _scores_within(self, judged: Judged, low: float, high: float) -> bool:
         usable = self.engine.limits.usable(judged.group.width_px, judged.group.quality)
-        return usable and low < (judged.judgement.score or 0) < high
+        return usable and low < judged.score < high
 
 
 def without_name(judged: Judged) -> Judged:

@@ -1,8 +1,9 @@
 """A piece of a file to the visits in it: the unit of work for cores and machines alike."""
 
 import math
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from dataclasses import dataclass
+from itertools import takewhile
 
 from vidrec.faces.closeups import faces_in_still
 from vidrec.faces.tracker import LOST_AFTER_S, Stretch
@@ -11,7 +12,6 @@ from vidrec.pipeline.joiner import Joiner
 from vidrec.pipeline.judge import Judge
 from vidrec.pipeline.visit import MIN_LOOKS, Visit
 from vidrec.records import Image
-from vidrec.video.picture import Picture
 from vidrec.video.recording import Piece
 from vidrec.video.skimmer import BLIND_S, Attention, Skimmer
 
@@ -21,6 +21,8 @@ class Decoding:
     quick: bool = False
     """While nothing moves, look at keyframes alone."""
     hwaccel: str | None = None
+    trails: bool = False
+    """Keep where each face was at every look, to draw it later."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -31,18 +33,23 @@ class Traced:
     """Of damaged video."""
 
 
-def trace(piece: Piece, judge: Judge, decoding: Decoding, stopped: Callable[[], bool] = bool) -> Traced:
+def trace(
+    piece: Piece, judge: Judge, decoding: Decoding, stopped: Callable[[], bool] = bool
+) -> Traced:
     """Ends early, with a result that is no use, once `stopped` says so."""
     follower = Follower(judge.engine.detector)
     skimmer = _skimmer(piece, follower, decoding)
     stretches = []
-    for picture in _pictures(piece, skimmer, stopped):
+    packets = takewhile(lambda _: not stopped(), piece.packets)
+    for picture in skimmer.pictures(packets, piece.next_keyframe):
         stretches += follower.look(picture)
     stretches += follower.tracker.finish()
 
     joiner, visits = Joiner(judge.engine), []
     for stretch in sorted(stretches, key=lambda stretch: stretch.first):
         visits += joiner.close(stretch.first[0])
+        if not decoding.trails:
+            stretch.trail.clear()
         joiner.add(Visit(stretch))
     visits = sorted(visits + joiner.open, key=lambda visit: visit.stretch.first)
 
@@ -70,11 +77,3 @@ def _skimmer(piece: Piece, attention: Attention, decoding: Decoding) -> Skimmer:
     gap_s = next(later_keyframes, piece.end) - piece.start
     blind_s = math.inf if decoding.quick else BLIND_S
     return Skimmer(piece.codec, attention, blind_s, decoding.hwaccel, gap_s)
-
-
-def _pictures(piece: Piece, skimmer: Skimmer, stopped: Callable[[], bool]) -> Iterator[Picture]:
-    for packet in piece.packets:
-        if stopped():
-            return
-        yield from skimmer.feed(packet)
-    yield from skimmer.finish(piece.next_keyframe)

@@ -1,6 +1,6 @@
 """One person's pass in front of a camera, and the features of its best faces."""
 
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 
 import numpy as np
 
@@ -21,6 +21,8 @@ class Visit:
     stretch: Stretch
     taken_names: set[str] = field(default_factory=set)
     """Names that other faces have had while this one was in view."""
+    caution: float = 0.0
+    """Added to the strictness."""
     _features: dict[Face, Floats] = field(default_factory=dict)
     _complete: set[Face] = field(default_factory=set)
 
@@ -45,18 +47,22 @@ class Visit:
         return self.start <= other.end and other.start <= self.end
 
     def absorb(self, later: "Visit") -> None:
-        mine, theirs = self.stretch, later.stretch
-        self.stretch = replace(
-            mine,
-            last=theirs.last,
-            probes=best_probes([*mine.probes, *theirs.probes]),
-            looks=mine.looks + theirs.looks,
-            sure=mine.sure or theirs.sure,
-        )
-        known = self._features | later._features
-        self._features = {face: known[face] for face in self.probes if face in known}
-        self._complete = (self._complete | later._complete) & set(self.probes)
+        self._features |= later._features
+        self._complete |= later._complete
         self.taken_names |= later.taken_names
+        trail = self.stretch.trail + later.stretch.trail
+        self.follow(later.stretch)
+        self.stretch.looks += later.stretch.looks
+        self.stretch.trail = trail
+
+    def follow(self, growing: Stretch) -> None:
+        """Catch up with a stretch that is a part of this visit already. No trail is kept."""
+        mine = self.stretch
+        probes = best_probes([*mine.probes, *growing.probes])
+        last, sure = max(mine.last, growing.last), mine.sure or growing.sure
+        self.stretch = Stretch(mine.first, last, probes, mine.looks, sure)
+        self._features = {face: self._features[face] for face in probes if face in self._features}
+        self._complete &= set(probes)
 
     def glance(self, extractor: Extractor, count: int | None = None) -> Floats:
         """The best `count` probes' features, at whatever stage they have reached."""

@@ -9,7 +9,7 @@ ROUNDS = 8
 
 
 def learn_atoms(samples: Floats, n_atoms: int, sparsity: int = 1) -> Floats:
-    """(n_atoms, n_dims) unit atoms D that lower |samples - codes D|^2, with `sparsity` atoms a code.
+    """Unit atoms D, (n_atoms, n_dims), that lower |samples - codes D|^2 at the given sparsity.
 
     Each atom points the way its samples do, so that codes can be held nonnegative later. With
     fewer samples than atoms, the atoms repeat.

@@ -8,7 +8,7 @@ from importlib.resources import files
 from pathlib import Path
 from typing import Any
 
-from vidrec.errors import StoreError
+from vidrec.errors import DamagedStoreError, StoreError, UsageError
 
 FILE_NAME = "vidrec.sqlite"
 FORMAT_VERSION = 1
@@ -19,7 +19,7 @@ REMEDIES = {
     "SQLITE_IOERR": "check the disk's health and free space, and run the same command again",
     "SQLITE_BUSY": "another vidrec is busy with it, so try again",
     "SQLITE_CORRUPT": "restore a backup with `vidrec restore`",
-    "SQLITE_NOTADB": "it is not a vidrec store",
+    "SQLITE_NOTADB": "restore a backup with `vidrec restore`, or choose another --home",
 }
 
 Row = tuple[Any, ...]
@@ -62,9 +62,13 @@ class Database:
             " FROM pragma_application_id, pragma_user_version"
         )[0]
         if tables and application != APPLICATION_ID:
-            raise StoreError(f"{self.path} is not a vidrec store; move it, or choose another --home")
+            raise StoreError(
+                f"{self.path} is not a vidrec store; move it, or choose another --home"
+            )
         if version > FORMAT_VERSION:
-            raise StoreError(f"{self.path} was written by a newer vidrec; upgrade vidrec to open it")
+            raise StoreError(
+                f"{self.path} was written by a newer vidrec; upgrade vidrec to open it"
+            )
         return not tables
 
     def close(self) -> None:
@@ -122,12 +126,16 @@ class Database:
         with self._lock:
             try:
                 yield
+            except OverflowError:
+                raise UsageError("that number is too large for an id") from None
             except (sqlite3.IntegrityError, sqlite3.ProgrammingError):
                 raise
             except sqlite3.DatabaseError as error:
                 kind = "_".join(error.sqlite_errorname.split("_")[:2])
                 remedy = REMEDIES.get(kind, "check that you may write to its folder")
-                raise StoreError(f"{self.path}: {error}; {remedy}") from None
+                damaged = kind in ("SQLITE_CORRUPT", "SQLITE_NOTADB")
+                failure = DamagedStoreError if damaged else StoreError
+                raise failure(f"{self.path}: {error}; {remedy}") from None
 
 
 def create_private(path: Path) -> None:

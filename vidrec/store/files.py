@@ -10,10 +10,10 @@ from pathlib import Path
 
 from vidrec.errors import SourceError
 from vidrec.faces.tracker import Stretch
+from vidrec.names import storable
 from vidrec.records import Box
 from vidrec.store import blobs
 from vidrec.store.database import Database
-from vidrec.store.people import storable
 from vidrec.store.sightings import time_columns
 from vidrec.video.wallclock import Stamps
 
@@ -61,7 +61,9 @@ class Files:
                 "INSERT OR IGNORE INTO files (fingerprint, path, settings) VALUES (?, ?, ?)",
                 *(key, storable(str(path)), settings),
             )
-            file, stored = self._db.rows("SELECT id, settings FROM files WHERE fingerprint = ?", key)[0]
+            file, stored = self._db.rows(
+                "SELECT id, settings FROM files WHERE fingerprint = ?", key
+            )[0]
             erased = "SELECT 1 FROM sightings WHERE file = ? AND engine IS NULL AND NOT corrected"
             if rescan or stored not in (settings, engine) or self._db.value(erased, file):
                 self._db.run(
@@ -69,7 +71,9 @@ class Files:
                     " pending_since = NULL, outcome = NULL WHERE id = ?",
                     file,
                 )
-            self._db.run("UPDATE files SET settings = ? WHERE id = ? AND outcome IS NULL", settings, file)
+            self._db.run(
+                "UPDATE files SET settings = ? WHERE id = ? AND outcome IS NULL", settings, file
+            )
             return self.state(file)
 
     def state(self, file: int) -> FileState:
@@ -94,6 +98,10 @@ class Files:
 
     def finish(self, file: int, outcome: Outcome) -> None:
         self._db.run("UPDATE files SET outcome = ? WHERE id = ?", json.dumps(asdict(outcome)), file)
+
+    def fingerprint_behind(self, sighting: int) -> bytes | None:
+        sql = "SELECT fingerprint FROM sightings s JOIN files ON files.id = file WHERE s.id = ?"
+        return self._db.value(sql, sighting)
 
     def correction_of(self, file: int, probes: Sequence[tuple[float, Box]]) -> int | None:
         """The corrected sighting, kept from an earlier scan, whose best face is among these."""

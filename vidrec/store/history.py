@@ -5,17 +5,19 @@ from dataclasses import dataclass, replace
 from datetime import datetime, timedelta, timezone
 from functools import cache
 
-from vidrec.errors import VidrecError
+from vidrec.errors import NotFoundError
+from vidrec.names import storable
 from vidrec.records import Box, Sighting, Verdict
 from vidrec.store import blobs
 from vidrec.store.database import Database, Row
-from vidrec.store.people import People, storable
+from vidrec.store.people import People
 
 BATCH = 1000
 MAX_ID = (1 << 63) - 1
 _SELECT = (
     'SELECT s.id, source, camera, start, "end", at, time, utc_offset, x, y, width, height,'
-    " verdict, name, score, ignored, {faces} FROM sightings s LEFT JOIN people ON people.id = nearest"
+    " verdict, name, score, ignored, {faces}"
+    " FROM sightings s LEFT JOIN people ON people.id = nearest"
 )
 _FACES = "(SELECT faces FROM crops WHERE sighting = s.id)"
 
@@ -47,14 +49,16 @@ class History:
     def get(self, sighting: int) -> Sighting:
         found = self._read([sighting] if 0 < sighting < MAX_ID else [], faces=True)
         if not found:
-            raise VidrecError(f"there is no sighting {sighting}; `vidrec history` lists them")
+            raise NotFoundError(f"there is no sighting {sighting}; `vidrec history` lists them")
         return found[0]
 
-    def search(self, wanted: Filter, last: int | None = None, faces: bool = False) -> Iterator[Sighting]:
+    def search(
+        self, wanted: Filter, last: int | None = None, faces: bool = False, skip: int = 0
+    ) -> Iterator[Sighting]:
         """Oldest first, with the undated before the rest."""
         where, values = self._where(wanted)
-        sql = f"SELECT id FROM sightings WHERE {where} ORDER BY time DESC, id DESC LIMIT ?"
-        keys = self._db.rows(sql, *values, -1 if last is None else last)
+        sql = f"SELECT id FROM sightings WHERE {where} ORDER BY time DESC, id DESC LIMIT ? OFFSET ?"
+        keys = self._db.rows(sql, *values, -1 if last is None else last, skip)
         return self._read_all([key for (key,) in reversed(keys)], faces)
 
     def of_file(self, file: int) -> Iterator[Sighting]:
@@ -106,13 +110,51 @@ class History:
         return [_sighting(by_key[key]) for key in keys if key in by_key]
 
 
+class Search:
+    """Sightings that match a filter. Iterating reads them, a batch at a time."""
+
+    def __init__(self, history: History, wanted: Filter, last: int | None, faces: bool) -> None:
+        self._history, self.wanted, self._last, self._faces = history, wanted, last, faces
+
+    def __iter__(self) -> Iterator[Sighting]:
+        return self._history.search(self.wanted, self._last, self._faces)
+
+    def page(self, size: int, skip: int) -> list[Sighting]:
+        """Newest first."""
+        return list(self._history.search(self.wanted, size, self._faces, skip))[::-1]
+
+    @property
+    def total(self) -> int:
+        """However few of the last were asked for."""
+        return self._history.count(self.wanted)
+
+    @property
+    def gaps(self) -> Gaps:
+        return self._history.gaps(self.wanted)
+
+
 @cache
 def _zone(offset_s: int) -> timezone:
     return timezone(timedelta(seconds=offset_s))
 
 
 def _sighting(row: Row) -> Sighting:
-    key, source, camera, start, end, at, time, offset, *box, verdict, name, score, ignored, faces = row
+    (
+        key,
+        source,
+        camera,
+        start,
+        end,
+        at,
+        time,
+        offset,
+        *box,
+        verdict,
+        name,
+        score,
+        ignored,
+        faces,
+    ) = row
     return Sighting(
         id=key,
         source=source,

@@ -33,7 +33,8 @@ class Learned:
         self._db, self._engine = database, engine
 
     def photos_without_samples(self) -> list[int]:
-        sql = "SELECT id FROM photos WHERE NOT EXISTS (SELECT 1 FROM samples WHERE photo = id AND engine = ?)"
+        sample = "SELECT 1 FROM samples WHERE photo = id AND engine = ?"
+        sql = f"SELECT id FROM photos WHERE NOT EXISTS ({sample})"
         return [photo for (photo,) in self._db.rows(sql, self._engine)]
 
     def face(self, photo: int) -> tuple[Face, str] | None:
@@ -55,7 +56,8 @@ class Learned:
         return Samples([row[0] for row in rows], _stacked(rows, 1), _stacked(rows, 2))
 
     def people_without_template(self) -> list[int]:
-        sql = "SELECT id FROM people WHERE NOT EXISTS (SELECT 1 FROM templates WHERE person = id AND engine = ?)"
+        template = "SELECT 1 FROM templates WHERE person = id AND engine = ?"
+        sql = f"SELECT id FROM people WHERE NOT EXISTS ({template})"
         return [person for (person,) in self._db.rows(sql, self._engine)]
 
     def photo_counts(self) -> tuple[int, int]:
@@ -64,7 +66,9 @@ class Learned:
         return self._db.value("SELECT count(*) FROM photos"), then or 0
 
     def space(self) -> Space | None:
-        rows = self._db.rows("SELECT fusion, projections FROM spaces WHERE engine = ?", self._engine)
+        rows = self._db.rows(
+            "SELECT fusion, projections FROM spaces WHERE engine = ?", self._engine
+        )
         return Space(*(unpack_array(blob).astype(np.float32) for blob in rows[0])) if rows else None
 
     def drop_space(self) -> None:

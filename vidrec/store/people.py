@@ -1,18 +1,13 @@
 """The enrolled people and their photos."""
 
 import hashlib
-import unicodedata
 from dataclasses import dataclass
 
-from vidrec.errors import UsageError, VidrecError
+from vidrec.errors import NotFoundError, VidrecError
+from vidrec.names import name_key, storable, tidy_name
 from vidrec.records import Face
 from vidrec.store import blobs
 from vidrec.store.database import Database
-
-MAX_NAME_LENGTH = 100
-# Control characters, lone surrogates, and the marks that reorder the text around them.
-_UNSAFE_CATEGORIES = ("Cc", "Cs", "Zl", "Zp")
-_REORDERING = frozenset("\u202a\u202b\u202c\u202d\u202e\u2066\u2067\u2068\u2069")
 
 
 @dataclass(frozen=True, slots=True)
@@ -30,28 +25,12 @@ class Photo:
     """A JPEG."""
 
 
-def is_unsafe(character: str) -> bool:
-    return unicodedata.category(character) in _UNSAFE_CATEGORIES or character in _REORDERING
-
-
-def tidy_name(name: str) -> str:
-    name = unicodedata.normalize("NFC", " ".join(name.split()))
-    if not 0 < len(name) <= MAX_NAME_LENGTH:
-        raise UsageError(f"a name has 1 to {MAX_NAME_LENGTH} characters, not {len(name)}")
-    if any(map(is_unsafe, name)):
-        raise UsageError(f"the name {name!a} has a control character; leave it out")
-    return name
-
-
-def name_key(name: str) -> str:
-    """Equal for names that differ only in case, spacing or Unicode form."""
-    folded = unicodedata.normalize("NFKC", name).casefold()
-    return unicodedata.normalize("NFKC", " ".join(folded.split()))
-
-
-def storable(text: str) -> str:
-    """A path may hold bytes that are no character, and SQLite takes only characters."""
-    return text.encode(errors="replace").decode()
+@dataclass(frozen=True, slots=True)
+class Correction:
+    id: int
+    is_not: str | None
+    """Who the face is not. With nobody, it is a stranger to ignore."""
+    photo: Photo
 
 
 class People:
@@ -75,7 +54,7 @@ class People:
 
     def id_of(self, name: str) -> int:
         if (person := self.find(name)) is None:
-            raise VidrecError(f"nobody called {name!r} is enrolled; `vidrec people` lists who is")
+            raise NotFoundError(f"nobody called {name!r} is enrolled; `vidrec people` lists who is")
         return person
 
     def add(self, name: str) -> int:
@@ -83,7 +62,9 @@ class People:
         name = tidy_name(name)
         with self._db.transaction():
             return self.find(name) or self._db.value(
-                "INSERT INTO people (name, name_key) VALUES (?, ?) RETURNING id", name, name_key(name)
+                "INSERT INTO people (name, name_key) VALUES (?, ?) RETURNING id",
+                name,
+                name_key(name),
             )
 
     def add_nameless(self, is_not: int | None) -> int:
@@ -97,17 +78,29 @@ class People:
                 raise VidrecError(f"{new!r} is already enrolled; choose another name")
             sql = "UPDATE people SET name = ?, name_key = ? WHERE id = ?"
             self._db.run(sql, new, name_key(new), person)
-            self._changed()
+            self.mark_changed()
 
     def remove(self, person: int) -> None:
         with self._db.transaction():
+            self._db.run(
+                "UPDATE sightings SET verdict = 'unclear', corrected = 0"
+                " WHERE nearest = ? AND verdict = 'known'",
+                person,
+            )
             self._db.run("DELETE FROM people WHERE id = ?", person)
             self._db.run("DELETE FROM spaces")  # they were learned from this person too
-            self._changed()
+            self.mark_changed()
 
     def photos(self, person: int) -> list[Photo]:
-        rows = self._db.rows("SELECT id, origin, face FROM photos WHERE person = ? ORDER BY id", person)
+        rows = self._db.rows(
+            "SELECT id, origin, face FROM photos WHERE person = ? ORDER BY id", person
+        )
         return [Photo(photo, origin, blobs.first_jpeg(face)) for photo, origin, face in rows]
+
+    def photo(self, photo: int) -> Photo:
+        for origin, face in self._db.rows("SELECT origin, face FROM photos WHERE id = ?", photo):
+            return Photo(photo, origin, blobs.first_jpeg(face))
+        raise NotFoundError(f"there is no photo {photo}; `vidrec photos NAME` lists them")
 
     def add_photo(self, person: int, face: Face, origin: str, detector: str) -> int | None:
         """The photo's id, or None if the person has that very face already."""
@@ -123,18 +116,40 @@ class People:
             )
             if photo:
                 self._db.run("DELETE FROM templates WHERE person = ?", person)
-                self._changed()
+                self.mark_changed()
             return photo
 
     def remove_photo(self, photo: int) -> None:
         with self._db.transaction():
+            self.photo(photo)
             person = self._db.value("DELETE FROM photos WHERE id = ? RETURNING person", photo)
-            if person is None:
-                raise VidrecError(f"there is no photo {photo}; `vidrec photos NAME` lists them")
             if not self._db.value("SELECT count(*) FROM photos WHERE person = ?", person):
                 raise VidrecError("that is the person's only photo; add another, or forget them")
             self._db.run("DELETE FROM spaces")
-            self._changed()
+            self.mark_changed()
 
-    def _changed(self) -> None:
-        self._db.set_fact("gallery_revision", self.revision + 1)
+    def remove_photos_from(self, origin: str, but_of: int | None = None) -> None:
+        """Take back what an earlier word on a sighting taught, and anyone known from it alone."""
+        with self._db.transaction():
+            sql = "DELETE FROM photos WHERE origin = ? AND person IS NOT ? RETURNING person"
+            if owners := self._db.rows(sql, origin, but_of):
+                self._db.run("DELETE FROM spaces")
+                self.mark_changed()
+            for (owner,) in set(owners):
+                if not self._db.value("SELECT 1 FROM photos WHERE person = ?", owner):
+                    self.remove(owner)
+
+    def corrections(self) -> list[Correction]:
+        rows = self._db.rows(
+            "SELECT face.id, other.name FROM people face"
+            " LEFT JOIN people other ON other.id = face.is_not WHERE face.name IS NULL"
+        )
+        return [Correction(key, name, self.photos(key)[0]) for key, name in rows]
+
+    def remove_correction(self, correction: int) -> None:
+        if not self._db.value("SELECT 1 FROM people WHERE id = ? AND name IS NULL", correction):
+            raise NotFoundError(f"there is no correction {correction}; see `vidrec corrections`")
+        self.remove(correction)
+
+    def mark_changed(self, after: int = 0) -> None:
+        self._db.set_fact("gallery_revision", max(self.revision, after) + 1)

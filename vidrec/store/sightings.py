@@ -6,13 +6,14 @@ from dataclasses import replace
 from datetime import datetime
 from typing import NamedTuple
 
-from vidrec.errors import VidrecError
+from vidrec.errors import UsageError, VidrecError
+from vidrec.names import storable
 from vidrec.records import Face, Group, Judgement, Sighting, Verdict
 from vidrec.store import blobs
 from vidrec.store.database import Database
-from vidrec.store.people import storable
 
 DEFAULT_KEEP_DAYS = 30.0
+MAX_KEEP_DAYS = 36_500
 BATCH = 2000
 
 
@@ -35,7 +36,9 @@ class Past(NamedTuple):
 
 def time_columns(moment: datetime | None) -> tuple[float | None, int | None]:
     offset = moment.utcoffset() if moment else None
-    return moment.timestamp() if moment else None, None if offset is None else int(offset.total_seconds())
+    return moment.timestamp() if moment else None, None if offset is None else int(
+        offset.total_seconds()
+    )
 
 
 class Sightings:
@@ -49,16 +52,21 @@ class Sightings:
         with self._db.transaction():
             if nearest and not self._db.value("SELECT 1 FROM people WHERE id = ?", nearest):
                 # Forgotten a moment ago: their face must not come back.
-                return replace(sighting, verdict=Verdict.UNCLEAR, name=None, nearest=None, score=None)
+                return replace(
+                    sighting, verdict=Verdict.UNCLEAR, name=None, nearest=None, score=None
+                )
             if self._db.value("SELECT corrected FROM sightings WHERE id = ?", sighting.id):
-                self._db.run('UPDATE sightings SET "end" = ? WHERE id = ?', sighting.end, sighting.id)
+                self._db.run(
+                    'UPDATE sightings SET "end" = ? WHERE id = ?', sighting.end, sighting.id
+                )
                 return sighting
             key = self._db.value(
                 'INSERT INTO sightings (id, file, source, camera, start, "end", at, time,'
                 " utc_offset, x, y, width, height, verdict, nearest, score, ignored, engine)"
                 " VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)"
-                ' ON CONFLICT DO UPDATE SET ("end", at, x, y, width, height, verdict, nearest, score,'
-                " ignored, engine) = (?6, ?7, ?10, ?11, ?12, ?13, ?14, ?15, ?16, ?17, ?18) RETURNING id",
+                ' ON CONFLICT DO UPDATE SET ("end", at, x, y, width, height, verdict, nearest,'
+                " score, ignored, engine) = (?6, ?7, ?10, ?11, ?12, ?13, ?14, ?15, ?16, ?17, ?18)"
+                " RETURNING id",
                 *(sighting.id, file, storable(sighting.source), storable(sighting.camera)),
                 *(sighting.start, sighting.end, sighting.at, *time_columns(sighting.time)),
                 *sighting.box,
@@ -114,15 +122,25 @@ class Sightings:
                 losers.append(loser[6:])
             else:
                 kept = row
-        self._db.run_many("UPDATE sightings SET verdict = 'unclear' WHERE id = ? AND NOT corrected", losers)
+        self._db.run_many(
+            "UPDATE sightings SET verdict = 'unclear' WHERE id = ? AND NOT corrected", losers
+        )
 
-    def correct(self, sighting: int, verdict: Verdict, person: int | None, ignored: bool = False) -> None:
+    def correct(
+        self, sighting: int, verdict: Verdict, person: int | None, ignored: bool = False
+    ) -> None:
         """The operator's word, which no later judging overrules."""
         self._db.run(
-            "UPDATE sightings SET verdict = ?, score = iif(nearest = ?2, score, NULL), nearest = ?2,"
-            " ignored = ?, corrected = 1 WHERE id = ?",
+            "UPDATE sightings SET verdict = ?, score = iif(nearest = ?2, score, NULL),"
+            " nearest = ?2, ignored = ?, corrected = 1 WHERE id = ?",
             *(verdict, person, ignored, sighting),
         )
+
+    def uncorrect(self, sighting: int) -> None:
+        self._db.run("UPDATE sightings SET corrected = 0 WHERE id = ?", sighting)
+
+    def engine_of(self, sighting: int) -> str | None:
+        return self._db.value("SELECT engine FROM sightings WHERE id = ?", sighting)
 
     def erase_person(self, person: int) -> None:
         """Their faces go, with those too unclear to rule out. That somebody passed stays."""
@@ -144,6 +162,8 @@ class Sightings:
 
     @keep_days.setter
     def keep_days(self, days: float) -> None:
+        if not 0 <= days <= MAX_KEEP_DAYS:
+            raise UsageError(f"faces are kept for 0 to {MAX_KEEP_DAYS} days")
         self._db.set_fact("keep_days", days)
 
     def erase_old_faces(self) -> int:

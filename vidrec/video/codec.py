@@ -140,8 +140,8 @@ class Straightener:
                 frame, width, height, "yuv420p", dst_color_range=ColorRange.MPEG, threads=1
             )
         planes: list[Image] = [
-            np.frombuffer(plane, np.uint8).reshape(-1, plane.line_size)[:, : plane.width]
-            for plane in frame.planes
+            np.frombuffer(p, np.uint8).reshape(-1, p.line_size)[:, : p.width]  # type: ignore[call-overload]
+            for p in frame.planes
         ]
         if interlaced:  # blending the fields removes the comb from whatever moves
             planes[0] = np.asarray(cv2.GaussianBlur(planes[0], (1, 3), 0), np.uint8)

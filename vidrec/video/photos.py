@@ -8,6 +8,7 @@ import numpy as np
 
 from vidrec.errors import SourceError
 from vidrec.records import Image
+from vidrec.video.picture import resize
 
 PHOTO_SUFFIXES = frozenset(
     {".avif", ".bmp", ".gif", ".heic", ".heif", ".jfif", ".jpeg", ".jpg", ".png", ".pgm", ".ppm"}
@@ -54,6 +55,14 @@ def read_photo(file: Path | BinaryIO) -> Image:
 
 def to_jpeg(image: Image, quality: int = 92) -> bytes:
     return cv2.imencode(".jpg", image, (cv2.IMWRITE_JPEG_QUALITY, quality))[1].tobytes()
+
+
+def portrait(crop: bytes, side_px: int = 96) -> bytes:
+    """A small square JPEG of the middle of a face's crop."""
+    image = from_jpeg(crop)
+    side = max(min(image.shape[:2]) * 3 // 4, 1)
+    top, left = ((length - side) // 2 for length in image.shape[:2])
+    return to_jpeg(resize(image[top : top + side, left : left + side], side_px, side_px), 80)
 
 
 def from_jpeg(jpeg: bytes) -> Image:

@@ -50,7 +50,7 @@ class Recording:
         self.path = path
         with ExitStack() as stack:
             self.container = _open(path, stack)
-            self.stream = _video_stream(self.container)
+            self.stream = video_stream(self.container)
             self.codec = Codec.from_stream(self.stream)
             self.timeline = Timeline(self.stream)
             self._coded = self._demux()
@@ -155,7 +155,7 @@ def _open(path: Path, stack: ExitStack) -> InputContainer:
         raise SourceError(f"{error.strerror}; check the path") from None
 
 
-def _video_stream(container: InputContainer) -> av.VideoStream:
+def video_stream(container: InputContainer) -> av.VideoStream:
     if container.format.name in ("tty", "bin"):  # FFmpeg would render a text file as video
         raise SourceError("not a video; give a recording")
     covers = av.stream.Disposition.attached_pic

@@ -6,7 +6,7 @@ keyframe shows a change, the first decoder catches up; if not, the held packets 
 """
 
 import math
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import Protocol
 
 import av
@@ -70,6 +70,14 @@ class Skimmer:
     def damaged_packets(self) -> int:
         return self._decoder.damaged_packets + self._spare.damaged_packets
 
+    def pictures(
+        self, packets: Iterable[Packet], next_keyframe: Packet | None = None
+    ) -> Iterator[Picture]:
+        """`feed` and `finish` in one."""
+        for packet in packets:
+            yield from self.feed(packet)
+        yield from self.finish(next_keyframe)
+
     def feed(self, packet: Packet) -> Iterator[Picture]:
         if self._decoder.every_frame_is_key:
             if self.sampler.due(packet.time):
@@ -84,7 +92,7 @@ class Skimmer:
                 yield from self._catch_up()
 
     def finish(self, next_keyframe: Packet | None = None) -> Iterator[Picture]:
-        """The rest. A peek at the keyframe where another skimmer takes over may save decoding it."""
+        """The rest. A peek at the keyframe where another skimmer takes over may save that."""
         if next_keyframe and self._attention and self._resting and not self._peeked:
             self._spare.restart()
             frames = self._spare.decode(next_keyframe) + self._spare.decode(None)
@@ -104,7 +112,9 @@ class Skimmer:
             self._keyframe_gap_s = time - self._keyframe_s
         self._keyframe_s = time
         rests_at_once = self._keyframe_gap_s <= self._blind_s
-        self._rest_from_s = time - 1e-3 + (0 if rests_at_once else self._keyframe_gap_s - self._blind_s)
+        self._rest_from_s = (
+            time - 1e-3 + (0 if rests_at_once else self._keyframe_gap_s - self._blind_s)
+        )
 
     def _look(self, frames: list[av.VideoFrame]) -> Iterator[Picture]:
         for frame in frames:

@@ -68,7 +68,9 @@ class WallClock:
         steps = [i for i in range(1, len(stamps)) if abs(stamps[i - 1] - stamps[i] - 3600) < 60]
         return int(run >= steps[0]) if steps else None
 
-    def _resolve(self, local: datetime, seconds: float = 0, fold: int | None = None) -> datetime | None:
+    def _resolve(
+        self, local: datetime, seconds: float = 0, fold: int | None = None
+    ) -> datetime | None:
         if local.tzinfo:
             return local
         found = readings(local, self._settings.zone)
@@ -92,4 +94,4 @@ class WallClock:
         except ValueError:
             return None
         created = created if created.tzinfo else created.replace(tzinfo=self._settings.zone)
-        return created if EARLIEST < created and created.year < 2200 else None
+        return created if created > EARLIEST and created.year < 2200 else None

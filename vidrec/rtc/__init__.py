@@ -1,0 +1,1 @@
+"""aiortc peers as sources and sinks of pictures."""

@@ -1,0 +1,88 @@
+"""Writing video files: a part of a recording as it is, or new pictures."""
+
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from fractions import Fraction
+from itertools import chain
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+import av
+from av.container import OutputContainer
+
+from vidrec.errors import VidrecError
+from vidrec.records import Image
+from vidrec.video.recording import Recording
+
+TICKS_PER_S = 90_000
+TICK = Fraction(1, TICKS_PER_S)
+MP4_CODECS = ("h264", "hevc", "av1", "mpeg4")
+
+
+def suffix_for(recording: Recording) -> str:
+    return ".mp4" if recording.codec.name in MP4_CODECS else ".mkv"
+
+
+def cut(recording: Recording, start: float, end: float, target: Path) -> None:
+    """Copy the packets from the last keyframe before `start` until `end`."""
+    timed = recording.timed()
+    lead_in: list[tuple[float, av.Packet[av.VideoStream]]] = []
+    for time, packet in timed:
+        if packet.is_keyframe and time <= start:
+            lead_in.clear()
+        lead_in.append((time, packet))
+        if time >= start:
+            break
+    with _written_whole(target) as container:
+        stream = container.add_stream_from_template(recording.stream, opaque=True)
+        stream.time_base = TICK
+        previous = None
+        for time, packet in chain(lead_in, timed):
+            delay_s = 0.0
+            if packet.pts is not None and packet.dts is not None and packet.time_base:
+                delay_s = (packet.pts - packet.dts) * float(packet.time_base)
+            if time - delay_s > end:
+                break
+            due = round((time - lead_in[0][0] - delay_s) * TICKS_PER_S)
+            packet.dts = previous = due if previous is None else max(due, previous + 1)
+            packet.pts = packet.dts + max(round(delay_s * TICKS_PER_S), 0)
+            packet.duration = round(recording.timeline.frame_s * TICKS_PER_S)
+            packet.time_base, packet.stream = TICK, stream
+            container.mux(packet)
+
+
+def encode(frames: Iterable[tuple[float, Image]], rate: float, target: Path) -> None:
+    """H.264 at the size of the first image, from times and images."""
+    with _written_whole(target) as container:
+        options = {"preset": "veryfast", "crf": "21"}
+        stream = container.add_stream("libx264", Fraction(rate).limit_denominator(1001), options)
+        context = stream.codec_context
+        context.time_base, context.thread_type, previous = TICK, "AUTO", -1
+        for time, image in frames:
+            if previous < 0:
+                context.height, context.width = image.shape[:2]
+            frame = av.VideoFrame.from_ndarray(image, "bgr24")
+            frame.pts = previous = max(round(time * TICKS_PER_S), previous + 1)
+            frame.time_base = TICK
+            container.mux(stream.encode(frame))
+        container.mux(stream.encode(None))
+
+
+def refuse_existing(target: Path) -> None:
+    if target.exists():
+        raise VidrecError(f"{target} exists; choose a new name")
+
+
+@contextmanager
+def _written_whole(target: Path) -> Iterator[OutputContainer]:
+    refuse_existing(target)
+    try:
+        with TemporaryDirectory(dir=target.absolute().parent) as folder:
+            scratch = Path(folder, f"video{target.suffix}")
+            with av.open(str(scratch), "w") as container:
+                yield container
+            scratch.replace(target)
+    except OSError as error:
+        raise VidrecError(f"{target}: {error.strerror}; choose another place") from None
+    except (av.FFmpegError, ValueError):
+        raise VidrecError(f"{target}: that format cannot hold this video; try .mkv") from None
