@@ -1,6 +1,6 @@
 """Data, splits and the table format that both papers' experiments share."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from pathlib import Path
 
 import numpy as np
@@ -34,9 +34,3 @@ def principal_axes(samples: Floats, most: int) -> Floats:
 def cell(rates: Sequence[float], published: float | None = None) -> str:
     text = f"{100 * np.mean(rates):.2f} ± {100 * np.std(rates):.2f}"
     return text if published is None else f"{text} ({published:.2f})"
-
-
-def print_table(title: str, header: Sequence[str], rows: Iterable[Sequence[str]]) -> None:
-    print(f"\n{title}\n")
-    for row in (header, ["---"] * len(header), *rows):
-        print("| " + " | ".join(row) + " |", flush=True)

@@ -7,7 +7,8 @@ from pathlib import Path
 import cv2
 import numpy as np
 
-from benchmarks.papers.common import cell, load, principal_axes, print_table, split
+from benchmarks.harness import print_table
+from benchmarks.papers.common import cell, load, principal_axes, split
 from vidrec.features.ten import standardised, ten_features
 from vidrec.recognition.dictionary import learn_atoms, subspace_errors
 from vidrec.recognition.fusion import fuse, learn_fusion

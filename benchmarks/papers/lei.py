@@ -6,7 +6,8 @@ from pathlib import Path
 import numpy as np
 from scipy.linalg import eigh
 
-from benchmarks.papers.common import cell, load, principal_axes, print_table, split
+from benchmarks.harness import print_table
+from benchmarks.papers.common import cell, load, principal_axes, split
 from vidrec.recognition.chain import Classifier, Space
 from vidrec.recognition.kernel import learn_weights
 from vidrec.recognition.scda import learn_scda

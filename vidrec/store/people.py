@@ -15,6 +15,7 @@ class Person:
     id: int
     name: str
     photos: int
+    first_photo: int
 
 
 @dataclass(frozen=True, slots=True)
@@ -44,8 +45,9 @@ class People:
 
     def all(self) -> list[Person]:
         rows = self._db.rows(
-            "SELECT id, name, (SELECT count(*) FROM photos WHERE person = people.id)"
-            " FROM people WHERE name IS NOT NULL ORDER BY name_key"
+            "SELECT person, name, count(*), min(photos.id) FROM people"
+            " JOIN photos ON person = people.id WHERE name IS NOT NULL"
+            " GROUP BY person ORDER BY name_key"
         )
         return [Person(*row) for row in rows]
 
