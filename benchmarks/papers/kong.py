@@ -16,9 +16,9 @@ from vidrec.recognition.scda import learn_scda
 from vidrec.recognition.vectors import unit
 from vidrec.records import Floats, Integers
 
-RIDGE = 0.3
-MAX_AXES = 500
-PROJECTED_DIMS = 250
+RIDGE = 0.1
+MAX_AXES = 800
+PROJECTED_DIMS = 400
 SPARSITY = 1
 MAX_FUSED = 6
 

@@ -14,7 +14,7 @@ from vidrec.recognition.scda import learn_scda
 from vidrec.recognition.vectors import class_means, unit
 from vidrec.records import Floats, Integers
 
-RIDGE = 0.05
+RIDGE = 0.04
 MAX_AXES = 500
 GROUP = 5
 SETS = {"PIE": "pie_32x32", "Extended Yale B": "yaleb_32x32"}
@@ -52,7 +52,7 @@ PUBLISHED_RULES = {
 
 def scda(centred: Floats, labels: Integers) -> Floats:
     """Down to one dimension fewer than there are people, halving the distance at each step."""
-    axes = principal_axes(unit(centred), MAX_AXES)
+    axes = principal_axes(unit(centred), centred.shape[1])
     last, dims = int(labels.max()), [axes.shape[1]]
     while dims[-1] > last:
         dims.append(max(dims[-1] // 2, last))

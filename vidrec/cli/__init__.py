@@ -1,5 +1,7 @@
 """Arguments in, exit status out. Heavy imports wait until a command runs."""
 
+import atexit
+import gc
 import os
 import sys
 from typing import Annotated
@@ -58,6 +60,11 @@ def _before_any_command(
 
 def main() -> None:
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # starting its threads slows the start
+    # Imports make a million lasting objects. Searching them for cycles, above all on the way
+    # out, would add a fifth of a second to every command.
+    gc.set_threshold(50_000)
+    atexit.register(gc.freeze)
+    sys.setswitchinterval(2e-4)  # or a thread in Python holds up those between native calls
     sys.stdout.reconfigure(errors="replace")  # type: ignore[union-attr]
     show_notices()
     try:

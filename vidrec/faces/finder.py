@@ -12,7 +12,7 @@ from vidrec.video.picture import Picture
 
 SEARCH_S = 0.3  # between searches for new faces while there is motion
 SWEEP_S = 5.0  # between searches of the whole picture, for a face that motion showed only part of
-SEARCH_PX = 720  # larger pictures are searched shrunk to this width
+FULL_SIZE_PX = 400  # the larger a picture is than this, the more it is shrunk for a search
 MIN_SEARCH_SCALE = 0.5  # but by no more than this, which still shows a face of 24 px
 MIN_FACE_PX = 14
 
@@ -43,12 +43,14 @@ class Finder:
         self.motion = Motion()
         self.stirring = False
         """Something as tall as a person moved before the last search."""
+        self._missing = 0
         self._search_at_s = -math.inf
         self._sweep_at_s = math.inf
 
     def find(self, picture: Picture, expected: Sequence[Box]) -> list[CloseUp]:
         found = close_ups(self._detector, picture, expected)
-        if len(found) < len(expected) or picture.time >= self._search_at_s:
+        missing, self._missing = self._missing, len(expected) - len(found)
+        if self._missing > missing or picture.time >= self._search_at_s:
             guesses = [
                 box
                 for box in self._search(picture)
@@ -65,5 +67,5 @@ class Finder:
         if self.stirring:
             self._search_at_s = picture.time + SEARCH_S
             self._sweep_at_s = min(self._sweep_at_s, picture.time + SWEEP_S)
-        scale = min(max(SEARCH_PX / max(picture.luma.shape), MIN_SEARCH_SCALE), 1)
+        scale = min(max(math.sqrt(FULL_SIZE_PX / max(picture.luma.shape)), MIN_SEARCH_SCALE), 1)
         return [box for region in regions for box in search(self._detector, picture, region, scale)]

@@ -11,7 +11,7 @@ from vidrec.records import Face, Floats
 
 # How far the brightness, redness and blueness of faces in one spot of one camera lie apart.
 SAME_LIGHT = np.array([0.15, 0.035, 0.02])
-BLACK_LEVEL = 8
+BLACK_LEVEL, ENOUGH_LIGHT = 8, 80  # grey levels
 
 
 def light_on(face: Face) -> Floats:
@@ -19,6 +19,12 @@ def light_on(face: Face) -> Floats:
     luma, red, blue, _ = _skin_colour(face)
     luma += BLACK_LEVEL
     return np.array([math.log(luma), (red - 128) / luma, (blue - 128) / luma]) / SAME_LIGHT
+
+
+def lit_share(light: Floats) -> float:
+    """From 0 in the dark to 1 in enough light."""
+    luma = math.exp(float(light[0]) * SAME_LIGHT[0]) - BLACK_LEVEL
+    return min(max(luma / ENOUGH_LIGHT, 0.0), 1.0)
 
 
 def brightness(face: Face) -> float:

@@ -4,7 +4,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
-from vidrec.faces.light import shared_light
+import numpy as np
+
+from vidrec.faces.light import lit_share, shared_light
 from vidrec.recognition.chain import MAX_CANDIDATES, Classifier, pad_groups
 from vidrec.recognition.verdict import Limits
 from vidrec.records import Group, Judgement, Verdict
@@ -35,6 +37,17 @@ class Gallery:
 
     def id_of(self, name: str | None) -> int | None:
         return self._ids.get(name)
+
+    def warm_up(self) -> None:
+        """Load the compiled kernel, which takes a third of a second."""
+        if self.classifier:
+            space = self.classifier.space
+            shape = (1, 1, len(space.fusion), space.projections.shape[1])
+            self.classifier.score(np.zeros(shape, np.float32))
+
+    def nobody(self, group: Group) -> float:
+        """The score below which the group is a stranger's."""
+        return self.limits.nobody(self.size, group.quality * lit_share(group.light))
 
     def judge(self, group: Group, caution: float = 0.0) -> Judgement:
         """`caution` adds to the strictness."""
@@ -70,6 +83,10 @@ class Gallery:
 
         people = [(member.name, score) for member, score in ranked if member.name is not None]
         (nearest, best), (_, runner_up) = [*people, (None, 0.0), (None, 0.0)][:2]
-        verdict = limits.decide(best, runner_up, needed, self.size) if usable else Verdict.UNCLEAR
+        verdict = (
+            limits.decide(best, runner_up, needed, self.nobody(group))
+            if usable
+            else Verdict.UNCLEAR
+        )
         verdict = Verdict.STRANGER if ignored else verdict
         return Judgement(verdict, nearest, None if nearest is None else best, needed, ignored)

@@ -66,6 +66,7 @@ class ScannedFile:
         """Take the next piece. Its sightings and the progress are stored as one."""
         for visit in traced.visits:
             self._joiner.add(visit)
+        self._joiner.rejoin()
         closed = self._joiner.close(math.inf if last else end)
         settled = self._judge.settle(closed, self._joiner.open)
         self._lost_s += traced.lost_s

@@ -108,7 +108,14 @@ class Scan:
             cluster = stack.enter_context(Cluster(self._options.cluster, self._judge, decoding))
             return cluster.submit, cluster.threads
         work = partial(trace, judge=self._judge, decoding=decoding, stopped=self._stopped.is_set)
-        return partial(self._workspace.pool.submit, work), self._workspace.workers
+        warm_up = threading.Thread(target=self._judge.gallery.warm_up)
+
+        def submit(piece: Piece) -> _Pending:
+            if warm_up.ident is None:  # beside the first pieces, which would all wait for it
+                warm_up.start()
+            return self._workspace.pool.submit(work, piece)
+
+        return submit, self._workspace.workers
 
     def _plan(self, path: Path) -> Iterator[_Step]:
         """Start the work on a file, and say what to do with each result when its turn comes."""

@@ -13,7 +13,7 @@ from vidrec.errors import ModelError, UsageError
 from vidrec.networks.files import ModelFile
 from vidrec.records import Floats
 
-PREPARATION = 1  # raise it when graphs.py changes, to renew the cached graphs
+PREPARATION = 2  # raise it when graphs.py changes, to renew the cached graphs
 PROVIDERS = {
     "cpu": "CPUExecutionProvider",
     "cuda": "CUDAExecutionProvider",

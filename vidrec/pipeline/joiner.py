@@ -1,47 +1,84 @@
 """Joining the stretches of one person's pass, and keeping other people's apart."""
 
-import math
+import numpy as np
 
+from vidrec.faces.probes import PROBES
 from vidrec.faces.tracker import LOST_AFTER_S, step
 from vidrec.gallery.engines import Engine
 from vidrec.pipeline.visit import Visit, signature
 
 JOIN_GAP_S = 3.0  # someone out of sight for longer has come again
-REACH_PER_S = 4.0  # face sizes that a hidden face may cover
-FAIR_QUALITY = 0.2  # below it, features are too vague to overrule the tracker
+REACH, REACH_PER_S = 1.5, 2.0  # in the tracker's steps: how far a hidden face may get
+UNREADABLE_QUALITY = 0.08  # such a face's features are noise, so they are not computed
+GEOMETRY_WORTH = 0.05  # in similarity, so that any match of features wins
+# The better two faces are, the more alike they must be: not at all, somewhat, and surely the same.
+QUALITIES = (0.0, 0.25, 1.0)
+DOUBTS = (0.6, 1.0)  # between them, the likeness that is needed rises to surely the same
 
 
 class Joiner:
     def __init__(self, engine: Engine) -> None:
-        self._engine = engine
+        self._extractor, self._limits = engine.extractor, engine.limits
         self.open: list[Visit] = []
 
     def add(self, new: Visit) -> Visit:
         """The visit that `new` is now a part of."""
-        fits = [(self._fit(old, new), index) for index, old in enumerate(self.open)]
-        fit, index = max(fits, default=(0.0, 0))
-        if fit <= 0:
+        fits = {old: self._fit(old, new) for old in self.open if _may_follow(old, new)}
+        best = max(fits, key=fits.__getitem__, default=None)
+        if best is None or fits[best] <= 0:
             self.open.append(new)
             return new
-        self.open[index].absorb(new)
-        return self.open[index]
+        best.absorb(new)
+        return best
+
+    def rejoin(self) -> None:
+        """With hindsight: two visits may match as wholes where their first faces did not."""
+        earlier: list[Visit] = []
+        for new in [visit for visit in self.open if visit.worth_reporting]:
+            before = (old for old in earlier if _may_follow(old, new))
+            if old := next((old for old in before if self._are_one(old, new)), None):
+                old.absorb(new)
+                self.open.remove(new)
+            else:
+                earlier.append(new)
 
     def close(self, time: float) -> list[Visit]:
         """Take out the visits that nothing which starts at `time` or later can join."""
         closed = [visit for visit in self.open if time - visit.end > JOIN_GAP_S]
-        self.open = [visit for visit in self.open if visit not in closed]
+        self.open = [visit for visit in self.open if time - visit.end <= JOIN_GAP_S]
         return closed
 
     def _fit(self, old: Visit, new: Visit) -> float:
         """Above 0 if `new` goes on from `old`; the higher, the surer."""
-        gap_s = new.start - old.end
-        left, arrived = old.stretch.last[1], new.stretch.first[1]
-        reach = (1.5 + REACH_PER_S * gap_s) * max(left.size, arrived.size)
-        if not 0 < gap_s <= JOIN_GAP_S or math.dist(left.centre, arrived.centre) > reach:
-            return 0.0
-        limits, needed = self._engine.limits, self._engine.limits.same
-        if gap_s <= LOST_AFTER_S + 0.2 and step(left, arrived) <= 1 + gap_s:
-            poorer = min(old.probes[0].quality, new.probes[0].quality)
-            needed = limits.different * min(poorer / FAIR_QUALITY, 1)
-        before, after = (signature(v.glance(self._engine.extractor, 1))[0] for v in (old, new))
-        return float(before @ after) - needed
+        gap_s, misfit = _break_between(old, new)
+        # 0 where it goes on just as a track would, and 1 where only the features can tell.
+        doubt = max(misfit / (1 + gap_s), gap_s / (LOST_AFTER_S + 0.2))
+        poorer = min(old.probes[0].quality, new.probes[0].quality)
+        adds_nothing = new.stretch.looks == 1 and new.probes[0].quality < old.probes[-1].quality
+        if poorer < UNREADABLE_QUALITY or (adds_nothing and len(old.probes) == PROBES):
+            return GEOMETRY_WORTH * (1 - doubt)
+        needed = np.interp(poorer, QUALITIES, (0, self._limits.different, self._limits.same))
+        needed = np.interp(doubt, DOUBTS, (needed, self._limits.same))
+        before, after = (signature(visit.likeness(self._extractor)) for visit in (old, new))
+        return float((before @ after[0]).max() - needed)
+
+    def _are_one(self, old: Visit, new: Visit) -> bool:
+        def alike(probes: int, needed: float) -> bool:
+            means = (visit.glance(self._extractor, probes).mean(axis=0) for visit in (old, new))
+            before, after = map(signature, means)
+            return bool(before @ after >= needed)
+
+        limits = self._limits
+        return alike(1, limits.different) and alike(PROBES, limits.same)
+
+
+def _break_between(old: Visit, new: Visit) -> tuple[float, float]:
+    """In seconds, and in the tracker's steps."""
+    return new.start - old.end, step(old.stretch.last[1], new.stretch.first[1])
+
+
+def _may_follow(old: Visit, new: Visit) -> bool:
+    if not 0 < new.start - old.end <= JOIN_GAP_S:
+        return False
+    gap_s, misfit = _break_between(old, new)
+    return misfit <= REACH + REACH_PER_S * gap_s

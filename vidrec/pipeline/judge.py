@@ -13,7 +13,7 @@ from vidrec.gallery.snapshot import Gallery
 from vidrec.pipeline.visit import Visit, signature
 from vidrec.records import Box, Face, Floats, Group, Judgement, Verdict
 
-FIRST_PROBES = 3
+FIRST_PROBES = 2  # most verdicts are plain from these
 # In the limits' steps, how far the other probes, and then the second view, seldom move a score.
 OTHER_PROBES_REACH = 2.5
 SECOND_VIEW_REACH = 1.0
@@ -40,8 +40,8 @@ class Judge:
     def __call__(self, visit: Visit, caution: float = 0.0) -> Judged:
         """`caution` adds to the strictness."""
         extractor, limits = self.engine.extractor, self.engine.limits
-        nobody = limits.nobody(self.gallery.size)
         judged = self._judge(visit, visit.glance(extractor, FIRST_PROBES), caution)
+        nobody = self.gallery.nobody(judged.group)
         sure = judged.judgement.needed + OTHER_PROBES_REACH * limits.step
         if self._scores_within(judged, nobody - limits.step / 2, sure):
             judged = self._judge(visit, visit.glance(extractor), caution)
@@ -71,16 +71,15 @@ class Judge:
         blank = np.zeros((ALIGNED_PX, ALIGNED_PX, 3), np.uint8)
         self.engine.detector.detect([blank])
         face = Face(0.0, Box(0, 0, ALIGNED_PX, ALIGNED_PX), blank, TEMPLATE, 0.0)
-        self.gallery.judge(Group(self.engine.extractor.glance([face]), 0.0, 0.0, light_on(face)))
+        self.engine.extractor.glance([face])
+        self.gallery.warm_up()
 
     def _beats(self, rival: Visit, judged: Judged) -> bool:
         theirs = self(rival)
         return theirs.judgement.name == judged.judgement.name and theirs.score > judged.score
 
     def _judge(self, visit: Visit, features: Floats, caution: float) -> Judged:
-        # The verdict is about the best face. A probe unlike it is someone else, or unreadable.
-        signatures = signature(features)
-        alike = signatures @ signatures[0] >= self.engine.limits.different
+        alike = like_the_best(features, self.engine)
         best = visit.probes[0]
         group = Group(features[alike], best.box.width, best.quality, light_on(best))
         unlike = set(compress(visit.probes, ~alike))
@@ -90,6 +89,12 @@ class Judge:
     def _scores_within(self, judged: Judged, low: float, high: float) -> bool:
         usable = self.engine.limits.usable(judged.group.width_px, judged.group.quality)
         return usable and low < judged.score < high
+
+
+def like_the_best(features: Floats, engine: Engine) -> np.ndarray:
+    """A verdict is about the best face. A probe unlike it is someone else, or unreadable."""
+    signatures = signature(features)
+    return signatures @ signatures[0] >= engine.limits.different
 
 
 def without_name(judged: Judged) -> Judged:

@@ -10,7 +10,8 @@ from vidrec.features.extractors import Extractor
 from vidrec.recognition.vectors import unit
 from vidrec.records import Face, Floats
 
-MIN_LOOKS = 2
+MIN_LOOKS, GLIMPSE_LOOKS = 2, 4
+GLIMPSE_QUALITY = 0.15  # a poorer face, seen for a moment, is mostly a reflection or an edge
 MIN_WIDTH_PX = 20  # a narrower face is a person far off, not a visit
 
 
@@ -24,6 +25,8 @@ class Visit:
     caution: float = 0.0
     """Added to the strictness."""
     _features: dict[Face, Floats] = field(default_factory=dict)
+    _latest: Face | None = None
+    """The best face of the last part that was recognisable."""
     _complete: set[Face] = field(default_factory=set)
 
     @property
@@ -40,7 +43,8 @@ class Visit:
 
     @property
     def worth_reporting(self) -> bool:
-        seen = self.stretch.sure and self.stretch.looks >= MIN_LOOKS
+        looks = MIN_LOOKS if self.probes[0].quality >= GLIMPSE_QUALITY else GLIMPSE_LOOKS + 1
+        seen = self.stretch.sure and self.stretch.looks >= looks
         return seen and any(face.box.width >= MIN_WIDTH_PX for face in self.probes)
 
     def overlaps(self, other: "Visit") -> bool:
@@ -49,19 +53,22 @@ class Visit:
     def absorb(self, later: "Visit") -> None:
         self._features |= later._features
         self._complete |= later._complete
+        if later.probes[0] in self._features:
+            self._latest = later.probes[0]
         self.taken_names |= later.taken_names
         trail = self.stretch.trail + later.stretch.trail
+        looks = self.stretch.looks + later.stretch.looks
         self.follow(later.stretch)
-        self.stretch.looks += later.stretch.looks
-        self.stretch.trail = trail
+        self.stretch.looks, self.stretch.trail = looks, trail
 
     def follow(self, growing: Stretch) -> None:
         """Catch up with a stretch that is a part of this visit already. No trail is kept."""
         mine = self.stretch
         probes = best_probes([*mine.probes, *growing.probes])
         last, sure = max(mine.last, growing.last), mine.sure or growing.sure
-        self.stretch = Stretch(mine.first, last, probes, mine.looks, sure)
-        self._features = {face: self._features[face] for face in probes if face in self._features}
+        self.stretch = Stretch(mine.first, last, probes, max(mine.looks, growing.looks), sure)
+        kept = (*probes, self._latest)
+        self._features = {face: known for face, known in self._features.items() if face in kept}
         self._complete &= set(probes)
 
     def glance(self, extractor: Extractor, count: int | None = None) -> Floats:
@@ -70,6 +77,11 @@ class Visit:
         if new := [face for face in faces if face not in self._features]:
             self._features.update(zip(new, extractor.glance(new), strict=True))
         return np.stack([self._features[face] for face in faces])
+
+    def likeness(self, extractor: Extractor) -> Floats:
+        """The features of the best face and of the latest, since the light changes on the way."""
+        best = self.glance(extractor, 1)
+        return np.vstack((best, self._features[self._latest][None])) if self._latest else best
 
     def study(self, extractor: Extractor) -> Floats:
         """All the probes' features, complete."""

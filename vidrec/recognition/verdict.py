@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 from vidrec.records import Verdict
 
+CLEAR = 0.45
 SMALL_GALLERY = 5  # people; a smaller one gets no lower threshold, because relatives look alike
 
 
@@ -20,6 +21,8 @@ class Limits:
     """Added to `known` where the face is lit as in one of the person's photos."""
     stranger: float
     """A face that is seen well and scores less than this matches nobody."""
+    vague: float
+    """Taken off `stranger` for the poorest face, which scores low whoever it is."""
     step: float
     """The rise in `known` that makes false names about three times rarer."""
     same: float
@@ -36,17 +39,18 @@ class Limits:
     def naming(self, n_people: int, strictness: float) -> float:
         return self.known + self._crowding(n_people) + self.step * strictness
 
-    def nobody(self, n_people: int) -> float:
-        return self.stranger + self._crowding(n_people)
+    def nobody(self, n_people: int, clarity: float) -> float:
+        """`clarity` is a face's quality, less what darkness takes from it."""
+        return self.stranger + self._crowding(n_people) - self.vague * max(1 - clarity / CLEAR, 0)
 
     def usable(self, width_px: float, quality: float) -> bool:
         return width_px >= self.min_width_px and quality >= self.min_quality
 
-    def decide(self, best: float, runner_up: float, needed: float, n_people: int) -> Verdict:
+    def decide(self, best: float, runner_up: float, needed: float, nobody: float) -> Verdict:
         """The verdict on a usable face, from the scores of its two nearest people."""
         if best >= needed:
             return Verdict.KNOWN if best - runner_up >= self.step else Verdict.UNCLEAR
-        return Verdict.STRANGER if best < self.nobody(n_people) else Verdict.UNCLEAR
+        return Verdict.STRANGER if best < nobody else Verdict.UNCLEAR
 
     def _crowding(self, n_people: int) -> float:
         return self.per_tenfold * math.log10(max(n_people / SMALL_GALLERY, 1))

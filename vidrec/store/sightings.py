@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from vidrec.errors import UsageError, VidrecError
 from vidrec.names import storable
-from vidrec.records import Face, Group, Judgement, Sighting, Verdict
+from vidrec.records import Face, Floats, Group, Judgement, Sighting, Verdict
 from vidrec.store import blobs
 from vidrec.store.database import Database
 
@@ -108,6 +108,10 @@ class Sightings:
             " nearest = (SELECT id FROM people WHERE id = ?) WHERE id = ? AND NOT corrected",
             [(j.verdict, j.score, j.ignored, nearest, key) for key, j, nearest in changes],
         )
+
+    def set_features(self, sighting: int, features: Floats) -> None:
+        sql = "UPDATE evidence SET features = ? WHERE sighting = ?"
+        self._db.run(sql, blobs.pack_array(features), sighting)
 
     def drop_double_names(self) -> None:
         """Where one name is on two faces of a file at once, the likelier keeps it."""

@@ -1,0 +1,1 @@
+"""Who gets a name, and who must not."""
