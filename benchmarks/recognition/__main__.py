@@ -1,4 +1,4 @@
-"""Who gets a name, and who must not. Settings were chosen on seeds 0 and 1, and none is used here."""
+"""Who gets a name, and who must not, on scenes that no setting was chosen on."""
 
 from benchmarks.harness import main
 from benchmarks.recognition import clips, crowd, galleries, lingering

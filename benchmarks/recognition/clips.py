@@ -4,6 +4,7 @@ import csv
 from pathlib import Path
 
 from benchmarks.harness import Bench, print_table
+from benchmarks.recognition.crowd import SEEDS
 from vidrec import Vidrec
 
 
@@ -34,7 +35,7 @@ def _row(bench: Bench, engine: str) -> list[object]:
     )
     grid = sum(map(len, _names(engine, enrolled, sorted((signers.parent / "grid").iterdir()))))
     with Vidrec(stored=False, engine=engine) as app:
-        app.enroll_people(bench.scene("crowd", 2).people)
+        app.enroll_people(bench.scene("crowd", SEEDS[0]).people)
         doorway = list(app.scan(signers.parent / "doorway.mp4"))
     named = sum(bool(one.name) for one in doorway)
     return [engine, f"{right} of {len(others)}", wrong, left_out, grid, len(doorway), named]

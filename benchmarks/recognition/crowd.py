@@ -10,8 +10,8 @@ from benchmarks.harness import Bench, Scene, print_table, run, vidrec
 from benchmarks.score import owner, score
 from vidrec import places
 
-SEEDS = (2, 3)
-HOME_SEEDS = range(2, 10)
+SEEDS, NIGHT_SEED = (5, 6), 7
+HOME_SEEDS = range(10, 22)
 WIDTHS_PX = (0, 28, 36, 48, 64, 200)
 
 Scanned = list[tuple[list[dict], list[dict]]]
@@ -48,7 +48,7 @@ def against_baseline(bench: Bench) -> None:
     results = {
         "Baseline": [(run(*command, s.people, s.clip).sightings, s.visits) for s in scenes],
         "vidrec": _scanned(bench, scenes),
-        "vidrec at night": _scanned(bench, [bench.scene("crowd", 4, "night")]),
+        "vidrec at night": _scanned(bench, [bench.scene("crowd", NIGHT_SEED, "night")]),
     }
     names = (
         "Missed when 1% of strangers get a name",
@@ -81,12 +81,13 @@ def _by_width(scanned: Scanned) -> None:
     rows = []
     for low, high in pairwise(WIDTHS_PX):
         within = [(s, name) for s, name in seen if low <= s["box"][2] < high]
-        known, strangers = [p for p in within if p[1]], [s for s, name in within if not name]
+        named = [s["name"] == name for s, name in within if name]
+        flagged = [s["verdict"] == "stranger" for s, name in within if not name]
         rows.append(
             [
                 f"{low} to {high - 1} px" if high < WIDTHS_PX[-1] else f"{low} px or more",
-                f"{np.mean([s['name'] == name for s, name in known]):.0%} of {len(known)}",
-                f"{np.mean([s['verdict'] == 'stranger' for s in strangers]):.0%} of {len(strangers)}",
+                f"{np.mean(named):.0%} of {len(named)}",
+                f"{np.mean(flagged):.0%} of {len(flagged)}",
                 sum(s["name"] not in (None, name) for s, name in within),
             ]
         )

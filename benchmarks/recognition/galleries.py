@@ -6,7 +6,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from benchmarks.harness import Bench, Scene, print_table
-from benchmarks.recognition.crowd import SEEDS
+from benchmarks.recognition.crowd import NIGHT_SEED, SEEDS
 from benchmarks.recognition.footage import frames_of, gallery_of, groups_of, photos_of
 from vidrec.gallery.snapshot import Gallery
 from vidrec.records import Face, Group, Verdict
@@ -21,8 +21,8 @@ def false_names(bench: Bench) -> None:
     def rows() -> Iterator[list[str]]:
         for engine in ("neural", "classic"):
             for light, scene in (
-                ("day", bench.scene("crowd", 2)),
-                ("night", bench.scene("crowd", 4, "night")),
+                ("day", bench.scene("crowd", SEEDS[0])),
+                ("night", bench.scene("crowd", NIGHT_SEED, "night")),
             ):
                 strangers = [
                     g for name, g in zip(*groups_of(scene, engine), strict=True) if not name

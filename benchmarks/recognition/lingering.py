@@ -8,6 +8,7 @@ import cv2
 import numpy as np
 
 from benchmarks.harness import Bench, print_table
+from benchmarks.recognition.crowd import SEEDS
 from benchmarks.recognition.footage import engine_named, gallery_of, in_parallel, photos_of
 from benchmarks.scene import draw, head_mask
 from vidrec.faces.closeups import faces_in_still
@@ -60,7 +61,7 @@ def _likeness(judge: Judge, photo: str) -> float:
 
 
 def lingering(bench: Bench) -> None:
-    scene = bench.scene("crowd", 2)
+    scene = bench.scene("crowd", SEEDS[0])
     judge = Judge(engine_named("neural"), gallery_of(photos_of(scene, "neural"), "neural"))
     photos = [visit["photo"] for visit in scene.visits if not visit["name"]]
     hardest = np.array(photos)[

@@ -15,6 +15,7 @@ NEURAL_RECIPE = Recipe(fusion=((1, 1),), ridge=5, n_atoms=3, evenness=1)
 NEURAL_LIMITS = Limits(
     known=0.405,
     per_tenfold=0.05,
+    per_tenfold_photos=0.04,
     same_light=0.1,
     stranger=0.28,
     vague=0.1,
@@ -38,6 +39,7 @@ CLASSIC_RECIPE = Recipe(
 CLASSIC_LIMITS = Limits(
     known=0.855,
     per_tenfold=0.01,
+    per_tenfold_photos=0,
     same_light=0,  # it knows people in no other
     stranger=0.72,
     vague=0.06,

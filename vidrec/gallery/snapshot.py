@@ -78,7 +78,8 @@ class Gallery:
         usable = limits.usable(group.width_px, group.quality)
         ignored = False
         if ranked and ranked[0][1] >= needed:
-            needed += limits.same_light * shared_light(group.light, ranked[0][0].lights)
+            lights = ranked[0][0].lights
+            needed += limits.surcharge(len(lights), shared_light(group.light, lights))
             ignored = usable and ranked[0][0].name is None and ranked[0][1] >= needed
 
         people = [(member.name, score) for member, score in ranked if member.name is not None]

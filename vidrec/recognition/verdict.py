@@ -5,7 +5,8 @@ from dataclasses import dataclass
 
 from vidrec.records import Verdict
 
-CLEAR = 0.45
+CLEAR = 0.45  # the clarity from which a face scores as well as any
+FEW_PHOTOS = 3
 SMALL_GALLERY = 5  # people; a smaller one gets no lower threshold, because relatives look alike
 
 
@@ -17,6 +18,8 @@ class Limits:
     """The similarity that names someone in a small gallery."""
     per_tenfold: float
     """Added to both thresholds for each tenfold of people: each is a chance for a stranger."""
+    per_tenfold_photos: float
+    """Added to `known` for each tenfold of a person's photos, which a stranger fits better too."""
     same_light: float
     """Added to `known` where the face is lit as in one of the person's photos."""
     stranger: float
@@ -38,6 +41,11 @@ class Limits:
 
     def naming(self, n_people: int, strictness: float) -> float:
         return self.known + self._crowding(n_people) + self.step * strictness
+
+    def surcharge(self, n_photos: int, shared_light: float) -> float:
+        """What naming one person takes above `naming`."""
+        tenfolds = math.log10(max(n_photos / FEW_PHOTOS, 1))
+        return self.per_tenfold_photos * tenfolds + self.same_light * shared_light
 
     def nobody(self, n_people: int, clarity: float) -> float:
         """`clarity` is a face's quality, less what darkness takes from it."""
