@@ -35,7 +35,7 @@ def program(name):
 def cli(*arguments, status=0, **options):
     command = [*VIDREC, *map(str, arguments)]
     done = subprocess.run(command, capture_output=True, text=True, timeout=120, **options)
-    assert "Traceback" not in done.stderr
+    assert "Traceback" not in done.stderr, done.stderr
     assert done.returncode == status, done.stderr
     return done
 
@@ -48,7 +48,7 @@ def who(sightings):
     return [one.name or one.verdict for one in sightings]
 
 
-def until(condition, seconds=40):
+def until(condition, seconds=30):
     deadline = time.monotonic() + seconds
     while not (result := condition()):
         assert time.monotonic() < deadline, "it never happened"

@@ -17,11 +17,8 @@ from vidrec.web.certificate import self_signed
 
 
 def free_port():
-    """Even, as RTP wants it."""
-    while True:
-        with socket.create_server(("127.0.0.1", 0)) as probe:
-            if (port := probe.getsockname()[1]) % 2 == 0:
-                return port
+    with socket.create_server(("127.0.0.1", 0)) as probe:
+        return probe.getsockname()[1]
 
 
 class Daemon:

@@ -109,14 +109,14 @@ def test_the_dashboard_fits_follows_resizes_and_gives_the_terminal_back(app, tmp
         80,
         "-y",
         24,
-        f"{' '.join(VIDREC)} watch {clip}; echo status $?; sleep 99",
+        f"unset COLUMNS LINES; {' '.join(VIDREC)} watch {clip}; echo status $?; sleep 99",
     )
     try:
         until(lambda: screen().count(name) == 2 and "▀" in screen())
         assert "neural engine" in screen().splitlines()[0]
         assert screen().splitlines()[23].startswith("╰")
         tmux("resize-window", "-x", 100, "-y", 35)
-        until(lambda: [len(line) for line in screen().splitlines()[34:]] == [100])
+        until(lambda: f"╰{'─' * 98}╯" in screen().splitlines()[34:])
         tmux("send-keys", "C-c")
         until(lambda: "status 0" in screen())
         assert tmux("display", "-p", "#{alternate_on}#{cursor_flag}") == "01\n"
@@ -126,7 +126,7 @@ def test_the_dashboard_fits_follows_resizes_and_gives_the_terminal_back(app, tmp
 
 @pytest.mark.parametrize(
     ("face_px", "status", "words"),
-    [(90, 0, "camera can recognise people:"), (21, 1, "move the camera closer")],
+    [(90, 0, "camera can recognise people:"), (30, 0, "move the camera closer")],
 )
 def test_doctor_says_whether_a_camera_will_do(models, tmp_path, face_px, status, words):
     clip = render(

@@ -26,7 +26,8 @@ def made(tmp_path_factory, pytestconfig):
 
 
 @pytest.mark.parametrize("name", [*awkward.VIDEOS, *MADE_APART])
-def test_a_recording_is_named_at_the_right_times_and_can_be_cut(app, made, tmp_path, name):
+def test_a_recording_is_named_at_the_right_times_and_can_be_cut(app, made, tmp_path, name, monkeypatch):
+    monkeypatch.chdir(tmp_path)
     scan = app.scan(made / "videos" / name, timezone="Europe/Berlin")
     (sighting,) = scan
     assert sighting.name == EILEEN
@@ -37,7 +38,7 @@ def test_a_recording_is_named_at_the_right_times_and_can_be_cut(app, made, tmp_p
     assert (sighting.time and sighting.time.isoformat(timespec="minutes")) == (
         "2026-03-14T09:30+01:00" if dated else None
     )
-    assert who(app.scan(app.clip(sighting.id, tmp_path / "cut.mkv"))) == [EILEEN]
+    assert who(app.scan(app.clip(sighting.id))) == [EILEEN]
 
 
 def test_damage_is_read_past_and_reported(app, made):

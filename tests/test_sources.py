@@ -1,5 +1,6 @@
 """One contract for every kind of live source, against real servers."""
 
+import base64
 import signal
 import time
 from contextlib import ExitStack
@@ -9,14 +10,14 @@ import pytest
 
 from samples.render import Walk, frames
 from tests.helpers import EILEEN, HOPPER, PEOPLE, Background, cli, program, running, until, who
-from tests.servers import HttpServer, MediaMtx, Publisher, free_port
+from tests.servers import HttpServer, MediaMtx, Publisher, free_port, reply
 from vidrec import Camera
 from vidrec.video import devices
 from vidrec.video.codec import Packet
 from vidrec.video.inbox import MAX_LAG_S, Coded, Inbox
 from vidrec.web.certificate import self_signed
 
-PASSWORD = "p@s:s/w#o?r%41d"
+PASSWORD = "p@ss/w#o?r%41d"  # MediaMTX refuses a colon, so the MJPEG server asks for one more
 KINDS = ("rtsp", "rtsps", "whep", "hls", "mjpeg", "device")
 
 
@@ -47,6 +48,10 @@ class Mjpeg:
         server.__exit__()
 
     def _respond(self, request):
+        login = base64.b64encode(f"admin:{PASSWORD}:".encode()).decode()
+        if request.path == "/video" and request.headers["Authorization"] != f"Basic {login}":
+            reply(request, 401, WWW_Authenticate='Basic realm="camera"')
+            return
         request.send_response(200)
         request.send_header("Content-Type", "multipart/x-mixed-replace; boundary=frame")
         request.end_headers()
@@ -65,7 +70,7 @@ def source(request, stack, monkeypatch):
         server = Mjpeg()
         server.start()
         stack.callback(server.kill)
-        url = f"http://admin:{PASSWORD}@127.0.0.1:{server.port}/video"
+        url = f"http://admin:{PASSWORD}:@127.0.0.1:{server.port}/video"
         if request.param == "mjpeg":
             return url, server
         # No build machine has a webcam, so another of FFmpeg's inputs stands in for its driver.

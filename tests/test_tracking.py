@@ -20,7 +20,7 @@ SCENES = {
         [EILEEN, "stranger"],
     ),
     "standing still from the start": ([Walk("collins", 0, 5, 0.5, 0.5, 80, 80)], [EILEEN]),
-    "too far to tell": ([Walk("collins", 0, 5, 0.5, 0.52, 20, 21)], ["unclear"]),
+    "too far to be a visit": ([Walk("collins", 0, 5, 0.5, 0.52, 14, 15)], []),
 }
 
 

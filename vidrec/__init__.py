@@ -27,6 +27,7 @@ __all__ = [
 # Both libraries read these once, when they are imported.
 os.environ["ORT_DISABLE_TELEMETRY"] = "1"
 os.environ["HF_HUB_DISABLE_TELEMETRY"] = "1"
+os.environ.setdefault("HF_HUB_DISABLE_PROGRESS_BARS", "1")
 
 _MODULES = {
     "Box": "records",

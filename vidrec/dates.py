@@ -97,6 +97,7 @@ def _calendar_moment(text: str, body: str, today: datetime, closing: bool) -> da
         ):  # a bare number; a sign read two ways
             raise ValueError
         moment = read(today)
+        moment.utcoffset()  # an impossible offset fails only when it is used
         other = moment if re.match(r"\d{4}", body) else read(today, day_first=True)
         # What was not typed shows as a difference between two defaults.
         early, late = read(today.replace(2000, 1, 1, 0)), read(today.replace(2004, 12, 28, 23))

@@ -11,6 +11,7 @@ from vidrec.records import Face, Floats
 
 # How far the brightness, redness and blueness of faces in one spot of one camera lie apart.
 SAME_LIGHT = np.array([0.15, 0.035, 0.02])
+NEAREST = 3  # one photo among several may have that light by chance
 BLACK_LEVEL, ENOUGH_LIGHT = 8, 80  # grey levels
 
 
@@ -38,6 +39,6 @@ def _skin_colour(face: Face) -> Sequence[float]:
 
 
 def shared_light(light: Floats, others: Floats) -> float:
-    """1 if the nearest of the others is the same light, falling to 0 at twice that distance."""
-    distance = math.sqrt(((others - light) ** 2).sum(axis=1).min())
-    return min(max(2 - distance, 0.0), 1.0)
+    """1 if the nearest few of the others are the same light, and 0 at twice that distance."""
+    distances = np.sort(np.linalg.norm(others - light, axis=1))[:NEAREST]
+    return float(np.clip(2 - distances, 0, 1).mean())

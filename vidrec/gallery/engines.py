@@ -11,19 +11,20 @@ from vidrec.networks import files, runtime
 from vidrec.recognition.chain import Recipe
 from vidrec.recognition.verdict import Limits
 
-NEURAL_RECIPE = Recipe(fusion=((1, 1),), ridge=5, n_atoms=3, evenness=1)
+NEURAL_RECIPE = Recipe(fusion=((1, 1),), ridge=10, n_atoms=2, evenness=1)
 NEURAL_LIMITS = Limits(
-    known=0.405,
-    per_tenfold=0.05,
-    per_tenfold_photos=0.04,
+    known=0.395,
+    per_tenfold=0.042,
+    per_tenfold_photos=0.02,
+    poor_photos=0.1,
     same_light=0.1,
-    stranger=0.28,
+    stranger=0.285,
     vague=0.1,
     step=0.025,
     same=0.48,
     different=0.2,
     enrolled_apart=0.2,
-    min_width_px=22,
+    min_width_px=18,
     min_quality=0.08,
 )
 CLASSIC_RECIPE = Recipe(
@@ -40,6 +41,7 @@ CLASSIC_LIMITS = Limits(
     known=0.855,
     per_tenfold=0.01,
     per_tenfold_photos=0,
+    poor_photos=0,
     same_light=0,  # it knows people in no other
     stranger=0.72,
     vague=0.06,

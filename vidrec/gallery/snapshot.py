@@ -78,9 +78,10 @@ class Gallery:
         usable = limits.usable(group.width_px, group.quality)
         ignored = False
         if ranked and ranked[0][1] >= needed:
-            lights = ranked[0][0].lights
-            needed += limits.surcharge(len(lights), shared_light(group.light, lights))
-            ignored = usable and ranked[0][0].name is None and ranked[0][1] >= needed
+            first, score = ranked[0]
+            light = shared_light(group.light, first.lights)
+            needed += limits.surcharge(len(first.lights), first.quality, light)
+            ignored = usable and first.name is None and score >= needed
 
         people = [(member.name, score) for member, score in ranked if member.name is not None]
         (nearest, best), (_, runner_up) = [*people, (None, 0.0), (None, 0.0)][:2]

@@ -118,7 +118,7 @@ def _camera(engine: Engine, pictures: Iterator[Picture]) -> Iterator[Finding]:
     stretches += follower.tracker.finish()
     faces = [one.probes[0] for one in stretches if Visit(one).worth_reporting]
     if not faces:
-        text = f"{size}, and no face was seen; walk towards the camera while this runs"
+        text = f"{size}, and no face of 20 px or more was seen; move it closer, or walk past it"
         yield Finding(Level.WARNING, "camera", text)
         return
     yield from _measures(engine, faces)

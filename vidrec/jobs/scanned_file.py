@@ -38,13 +38,13 @@ class FileReport:
 
 class ScannedFile:
     def __init__(
-        self, workspace: Workspace, judge: Judge, path: Path, state: FileState, clock: ClockSettings
+        self, workspace: Workspace, path: Path, state: FileState, clock: ClockSettings
     ) -> None:
-        self._workspace, self._judge, self._clock_settings = workspace, judge, clock
+        self._workspace, self._clock_settings = workspace, clock
         self.path, self.state = path, state
         self._absolute = path.absolute()
         self._camera = camera_of(self._absolute)
-        self._joiner = Joiner(judge.engine)
+        self._joiner = Joiner(workspace.engine)
         self._joiner.open = [Visit(stretch) for stretch in state.pending]
         self._lost_s = state.lost_s
         self._sightings = 0
@@ -68,13 +68,14 @@ class ScannedFile:
             self._joiner.add(visit)
         self._joiner.rejoin()
         closed = self._joiner.close(math.inf if last else end)
-        settled = self._judge.settle(closed, self._joiner.open)
+        judge = self._workspace.judge()  # someone may have been enrolled since the scan began
+        settled = judge.settle(closed, self._joiner.open)
         self._lost_s += traced.lost_s
         clock, files = self._clock(stamps), self._workspace.files
         with self._workspace.database.transaction():
             pending = [visit.stretch for visit in self._joiner.open]
             files.advance(self.state.id, index, self._lost_s, pending)
-            sightings = [self._keep(judged, clock) for judged in settled]
+            sightings = [self._keep(judge, judged, clock) for judged in settled]
             if last:
                 short = stamps.length_s - end > ROUNDING_S + 0.01 * end
                 stamps = stamps if short else replace(stamps, length_s=end)
@@ -95,12 +96,12 @@ class ScannedFile:
     def _clock(self, stamps: Stamps) -> WallClock:
         return WallClock(self._absolute, stamps, self._clock_settings)
 
-    def _keep(self, judged: Judged, clock: WallClock) -> Sighting:
+    def _keep(self, judge: Judge, judged: Judged, clock: WallClock) -> Sighting:
         probes = [(face.time, face.box) for face in judged.visit.probes]
         if corrected := self._workspace.files.correction_of(self.state.id, probes):
             sighting = self._workspace.history.get(corrected)
         else:
             time = clock.at(judged.visit.start)
             sighting = sighting_of(judged, str(self._absolute), self._camera, time)
-            sighting = keep(self._workspace, self._judge, judged, sighting, self.state.id)
+            sighting = keep(self._workspace, judge, judged, sighting, self.state.id)
         return replace(sighting, source=str(self.path))

@@ -137,7 +137,7 @@ class Scan:
         if state.outcome:
             yield partial(self._recall, path, state.id)
             return
-        file = ScannedFile(self._workspace, self._judge, path, state, options.clock)
+        file = ScannedFile(self._workspace, path, state, options.clock)
         if is_photo(path):
             still = self._workspace.pool.submit(lambda: trace_still(read_photo(path), self._judge))
             yield partial(self._join, file, 0, 0.0, still, Stamps(0.0), None)
@@ -183,7 +183,7 @@ class Scan:
         state = self._workspace.files.state(file_id)
         if state.outcome is None:
             raise SourceError(f"a copy of {state.path}, which could not be read")
-        file = ScannedFile(self._workspace, self._judge, path, state, self._options.clock)
+        file = ScannedFile(self._workspace, path, state, self._options.clock)
         yield from file.stored(state.outcome.stamps)
         yield from self._finish(file.report(state.outcome, from_store=True))
 

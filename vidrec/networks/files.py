@@ -64,7 +64,6 @@ def fetch(file: ModelFile, folder: Path) -> None:
     def download() -> None:
         import huggingface_hub as hub
 
-        hub.utils.disable_progress_bars()  # type: ignore[attr-defined]
         try:
             hub.get_hf_file_metadata(hub.hf_hub_url(file.repository, file.name), token=False)
             reached.set()

@@ -7,6 +7,7 @@ from vidrec.records import Verdict
 
 CLEAR = 0.45  # the clarity from which a face scores as well as any
 FEW_PHOTOS = 3
+GOOD_PHOTO = 0.75  # the quality of an ordinary portrait
 SMALL_GALLERY = 5  # people; a smaller one gets no lower threshold, because relatives look alike
 
 
@@ -20,6 +21,8 @@ class Limits:
     """Added to both thresholds for each tenfold of people: each is a chance for a stranger."""
     per_tenfold_photos: float
     """Added to `known` for each tenfold of a person's photos, which a stranger fits better too."""
+    poor_photos: float
+    """Added to `known` for the poorest photos, since poor faces are like each other."""
     same_light: float
     """Added to `known` where the face is lit as in one of the person's photos."""
     stranger: float
@@ -42,10 +45,13 @@ class Limits:
     def naming(self, n_people: int, strictness: float) -> float:
         return self.known + self._crowding(n_people) + self.step * strictness
 
-    def surcharge(self, n_photos: int, shared_light: float) -> float:
+    def surcharge(self, n_photos: int, quality: float, shared_light: float) -> float:
         """What naming one person takes above `naming`."""
-        tenfolds = math.log10(max(n_photos / FEW_PHOTOS, 1))
-        return self.per_tenfold_photos * tenfolds + self.same_light * shared_light
+        return (
+            self.per_tenfold_photos * math.log10(max(n_photos / FEW_PHOTOS, 1))
+            + self.poor_photos * max(1 - quality / GOOD_PHOTO, 0)
+            + self.same_light * shared_light
+        )
 
     def nobody(self, n_people: int, clarity: float) -> float:
         """`clarity` is a face's quality, less what darkness takes from it."""

@@ -18,6 +18,8 @@ class Member(NamedTuple):
     is_not: int | None
     lights: Floats
     """The light on each of their photos."""
+    quality: float
+    """The mean of their photos'."""
 
 
 class Samples(NamedTuple):
@@ -81,17 +83,17 @@ class Learned:
         self._db.run(sql, self._engine, *arrays)
 
     def set_template(self, person: int, template: Floats, lights: Floats) -> None:
-        sql = "INSERT INTO templates VALUES (?, ?, ?, ?)"
+        sql = "INSERT INTO templates SELECT ?1, ?, ?, ?, avg(quality) FROM photos WHERE person = ?1"
         self._db.run(sql, person, self._engine, pack_array(template), pack_array(lights))
 
     def templates(self) -> tuple[list[Member], Floats]:
         rows = self._db.rows(
-            "SELECT id, name, is_not, lights, template FROM people JOIN templates ON person = id"
-            " WHERE engine = ? ORDER BY id",
+            "SELECT id, name, is_not, lights, quality, template FROM people"
+            " JOIN templates ON person = id WHERE engine = ? ORDER BY id",
             self._engine,
         )
-        members = [Member(row[0], row[1], row[2], unpack_array(row[3])) for row in rows]
-        return members, _stacked(rows, 4)
+        members = [Member(row[0], row[1], row[2], unpack_array(row[3]), row[4]) for row in rows]
+        return members, _stacked(rows, 5)
 
 
 def _stacked(rows: list[Row], column: int) -> Floats:

@@ -108,12 +108,13 @@ class People:
         """The photo's id, or None if the person has that very face already."""
         with self._db.transaction():
             photo = self._db.value(
-                "INSERT OR IGNORE INTO photos (person, origin, detector, digest, face)"
-                " VALUES (?, ?, ?, ?, ?) RETURNING id",
+                "INSERT OR IGNORE INTO photos (person, origin, detector, digest, quality, face)"
+                " VALUES (?, ?, ?, ?, ?, ?) RETURNING id",
                 person,
                 storable(origin),
                 detector,
                 hashlib.sha256(face.crop.tobytes()).digest()[:16],
+                face.quality,
                 blobs.pack_faces([face]),
             )
             if photo:

@@ -14,6 +14,7 @@ CREATE TABLE photos (
     origin TEXT NOT NULL,
     detector TEXT NOT NULL,
     digest BLOB NOT NULL,
+    quality REAL NOT NULL,
     face BLOB NOT NULL,
     UNIQUE (person, digest)
 );
@@ -37,6 +38,7 @@ CREATE TABLE templates (
     engine TEXT REFERENCES spaces ON DELETE CASCADE,
     template BLOB NOT NULL,
     lights BLOB NOT NULL,
+    quality REAL NOT NULL,  -- the mean of the photos'
     PRIMARY KEY (person, engine)
 );
 

@@ -51,10 +51,9 @@ class Sightings:
         """Insert it or, if it has an id, bring it up to date. `nearest` is that person's id."""
         with self._db.transaction():
             if nearest and not self._db.value("SELECT 1 FROM people WHERE id = ?", nearest):
-                # Forgotten a moment ago: their face must not come back.
-                return replace(
-                    sighting, verdict=Verdict.UNCLEAR, name=None, nearest=None, score=None
-                )
+                sighting, nearest = replace(sighting, name=None, nearest=None, score=None), None
+                if sighting.verdict is not Verdict.STRANGER:  # just forgotten: keep no face
+                    return replace(sighting, verdict=Verdict.UNCLEAR)
             if self._db.value("SELECT corrected FROM sightings WHERE id = ?", sighting.id):
                 self._db.run(
                     'UPDATE sightings SET "end" = ? WHERE id = ?', sighting.end, sighting.id

@@ -1,5 +1,6 @@
 """Compressed video as plain records that can cross threads and machines, and its decoder."""
 
+import warnings
 from dataclasses import dataclass
 from typing import NamedTuple, Self
 
@@ -12,6 +13,9 @@ from av.video.reformatter import ColorRange, VideoReformatter
 from vidrec.errors import SourceError, UsageError
 from vidrec.records import Image
 from vidrec.video.picture import Picture
+
+# Which options a stream takes shows only once it is open, so we give each all that may apply.
+warnings.filterwarnings("ignore", category=av.UnusedOptionWarning)
 
 MAX_FRAME_PIXELS = 8192 * 4608
 TICKS_PER_S = 1_000_000
@@ -100,6 +104,8 @@ class Decoder:
         self._context = context
         self.every_frame_is_key = context.codec.intra_only
         self.damaged_packets = 0
+        """With those after them up to a keyframe, whose pictures are smeared."""
+        self._tainted = False
 
     def decode(self, packet: Packet | None) -> list[av.VideoFrame]:
         """The frames that a packet completes; `None` drains the last ones."""
@@ -108,10 +114,14 @@ class Decoder:
             coded = av.Packet(packet.data)
             coded.pts, coded.is_keyframe = round(packet.time * TICKS_PER_S), packet.is_keyframe
         try:
-            return self._context.decode(coded)
+            frames = self._context.decode(coded)
+            sound = not any(frame.is_corrupt for frame in frames)
         except av.FFmpegError:
-            self.damaged_packets += packet is not None
-            return []
+            frames, sound = [], False
+        if packet:
+            self._tainted = not sound or (self._tainted and not packet.is_keyframe)
+            self.damaged_packets += self._tainted
+        return frames
 
     def restart(self) -> None:
         self._context.flush_buffers()

@@ -1,5 +1,6 @@
 """Photos to upright images, and images to and from JPEG."""
 
+import warnings
 from pathlib import Path
 from typing import BinaryIO
 
@@ -29,6 +30,7 @@ def read_photo(file: Path | BinaryIO) -> Image:
     import PIL.ImageOps
     import pillow_heif
 
+    warnings.simplefilter("ignore", PIL.Image.DecompressionBombWarning)  # the limit is ours
     pillow_heif.register_heif_opener()
     too_large = SourceError(f"larger than {MAX_PIXELS // 10**6} megapixels; shrink it")
     try:

@@ -20,7 +20,10 @@ MP4_CODECS = ("h264", "hevc", "av1", "mpeg4")
 
 
 def suffix_for(recording: Recording) -> str:
-    return ".mp4" if recording.codec.name in MP4_CODECS else ".mkv"
+    """MP4 where players expect it, and else a format that is sure to hold the codec."""
+    if recording.codec.name in MP4_CODECS:
+        return ".mp4"
+    return {"asf": ".asf", "avi": ".avi"}.get(recording.container.format.name, ".mkv")
 
 
 def cut(recording: Recording, start: float, end: float, target: Path) -> None:
@@ -85,4 +88,4 @@ def _written_whole(target: Path) -> Iterator[OutputContainer]:
     except OSError as error:
         raise VidrecError(f"{target}: {error.strerror}; choose another place") from None
     except (av.FFmpegError, ValueError):
-        raise VidrecError(f"{target}: that format cannot hold this video; try .mkv") from None
+        raise VidrecError(f"{target}: that format cannot hold this video; try another") from None

@@ -7,8 +7,9 @@ import os
 import re
 import socket
 import threading
+from collections.abc import Coroutine
 from pathlib import Path
-from typing import Self
+from typing import Self, TypeVar
 from urllib.parse import quote
 
 from aiohttp import web
@@ -24,6 +25,8 @@ from vidrec.web.events import Events
 from vidrec.web.media import Media
 
 log = logging.getLogger("vidrec")
+
+T = TypeVar("T")
 
 STATIC = Path(__file__).parent / "static"
 
@@ -54,16 +57,19 @@ class WebServer:
         watch.stay_open = True
 
     def __enter__(self) -> Self:
-        self._runner = self._loop.run_until_complete(self._start())
         self._thread.start()
+        self._runner = self._call(self._start())
         return self
 
     def __exit__(self, *_: object) -> None:
-        asyncio.run_coroutine_threadsafe(self._runner.cleanup(), self._loop).result()
+        self._call(self._runner.cleanup())
+        self._call(self._loop.shutdown_default_executor())
         self._loop.call_soon_threadsafe(self._loop.stop)
         self._thread.join()
-        self._loop.run_until_complete(self._loop.shutdown_default_executor())
         self._loop.close()
+
+    def _call(self, work: Coroutine[None, None, T]) -> T:
+        return asyncio.run_coroutine_threadsafe(work, self._loop).result()
 
     async def _start(self) -> web.AppRunner:
         runner = web.AppRunner(self._application(), access_log=None, shutdown_timeout=1)
