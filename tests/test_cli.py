@@ -133,3 +133,11 @@ def test_doctor_says_whether_a_camera_will_do(models, tmp_path, face_px, status,
         tmp_path / "clip.mp4", [Walk("collins", 0, 2, 0.5, 0.52, face_px - 1, face_px)], 2
     )
     assert words in cli("doctor", clip, status=status).stdout
+
+
+def test_the_example_of_the_library_runs(models, pytestconfig):
+    root = pytestconfig.rootpath
+    example = (root / "docs" / "library.md").read_text().split("```python\n")[1].split("```")[0]
+    done = subprocess.run([sys.executable, "-c", example], cwd=root, capture_output=True, text=True)
+    assert done.stdout.splitlines()[-1] == "Eileen is at hall"
+    assert (done.returncode, done.stderr) == (0, "")

@@ -26,7 +26,9 @@ def made(tmp_path_factory, pytestconfig):
 
 
 @pytest.mark.parametrize("name", [*awkward.VIDEOS, *MADE_APART])
-def test_a_recording_is_named_at_the_right_times_and_can_be_cut(app, made, tmp_path, name, monkeypatch):
+def test_a_recording_is_named_at_the_right_times_and_can_be_cut(
+    app, made, tmp_path, name, monkeypatch
+):
     monkeypatch.chdir(tmp_path)
     scan = app.scan(made / "videos" / name, timezone="Europe/Berlin")
     (sighting,) = scan
