@@ -114,8 +114,9 @@ def _multiplied(app: Vidrec, total: int, with_faces: int) -> None:
     with database.transaction():
         database.run(
             f"{numbers.format(total)} INSERT INTO sightings (id, camera, time, utc_offset, engine,"
-            f" {columns}) SELECT i, 'ch' || (i % 8), 1.7e9 + 60 * i, 0, iif(i <= {with_faces}, engine,"
-            f" NULL), {columns} FROM n CROSS JOIN sightings ON id = i % {real} + 1"
+            f" {columns}) SELECT i, 'ch' || (i % 8), 1.7e9 + 60 * i, 0, "
+            f" iif(i <= {with_faces}, engine, NULL), {columns}"
+            f" FROM n CROSS JOIN sightings ON id = i % {real} + 1"
         )
         database.run(
             f"{numbers.format(with_faces)} INSERT INTO evidence SELECT i, stored, quality, light,"

@@ -50,9 +50,12 @@ class Network:
         options.intra_op_num_threads = 1  # cores go to pieces and cameras, which scales better
         options.enable_mem_pattern = False  # it would keep a plan for every size it has seen
         options.log_severity_level = 4
-        graph = self._graph()
+        graph, settings = self._graph(), {}
+        if self._provider == PROVIDERS["cuda"]:
+            onnxruntime.preload_dlls()  # finds NVIDIA's libraries where pip has put them
+            settings = {"cudnn_conv_algo_search": "HEURISTIC"}  # each region has a size of its own
         try:
-            session = onnxruntime.InferenceSession(graph, options, providers=[self._provider])
+            session = onnxruntime.InferenceSession(graph, options, providers=[(self._provider, settings)])
         except Exception as error:  # onnxruntime's errors share no base class
             raise ModelError(f"onnxruntime cannot load a network: {error}") from None
         if self._provider not in session.get_providers():

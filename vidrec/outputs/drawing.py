@@ -36,7 +36,7 @@ def _font() -> cv2.FontFace:
 
 def draw(image: Image, labels: Iterable[Label], scale: float = 1.0) -> Image:
     """On the image itself. `scale` takes the boxes to its pixels."""
-    size = max(len(image) // 36, 13)
+    size = max(len(image) // 24, 13)
     for box, text, verdict in labels:
         x, y, width, height = (round(value * scale) for value in box)
         cv2.rectangle(image, (x, y, width, height), COLOURS[verdict], max(size // 8, 2))

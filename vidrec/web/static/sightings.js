@@ -43,9 +43,10 @@ export async function openSighting(id) {
         await post("ignore");
         changed("There will be no more alerts for this stranger.");
       });
+  const photo = sighting.name && (await basis(id));
   sheet(
     summary("div", sighting, sighting.source),
-    sighting.name && (await basis(id)),
+    photo,
     el("form.row", { onsubmit }, input, el("button.primary", {}, "Name and enrol")),
     !sighting.ignored && correction,
   );
