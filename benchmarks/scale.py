@@ -119,7 +119,7 @@ def _multiplied(app: Vidrec, total: int, with_faces: int) -> None:
             f" FROM n CROSS JOIN sightings ON id = i % {real} + 1"
         )
         database.run(
-            f"{numbers.format(with_faces)} INSERT INTO evidence SELECT i, stored, quality, light,"
+            f"{numbers.format(with_faces)} INSERT INTO evidence SELECT i, stored, 0, quality, light,"
             f" features FROM n CROSS JOIN evidence ON sighting = i % {real} + 1"
         )
 

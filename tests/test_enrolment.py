@@ -96,6 +96,10 @@ def test_a_start_learns_nothing(app, both, monkeypatch):
 def test_strictness_trades_names_for_unclear(app, tmp_path):
     with Vidrec(engine="classic", strictness=10) as strict:
         assert who(strict.scan(HALLWAY))[0] == "unclear"
+    with Vidrec(engine="classic") as usual:
+        usual.enroll("Grace", HOPPER)
+        assert who(usual.history())[0] == "unclear"
+        assert who(usual.scan(HALLWAY))[0] == EILEEN
     with pytest.raises(UsageError, match="strictness"):
         Vidrec(strictness=float("nan"))
 

@@ -156,3 +156,10 @@ def test_whep_sends_a_camera_only_while_someone_looks(app, tmp_path):
             until(lambda: seen)
             assert len(lookout.viewers) == 1
         until(lambda: not lookout.viewers)
+
+
+@pytest.mark.parametrize(("seconds_a_frame", "behind_s"), [(0.04, 0), (0.08, 39)])
+def test_a_decoder_that_falls_behind_shows_in_the_timestamps(seconds_a_frame, behind_s):
+    backlog = receiving.Backlog()
+    seen = [backlog.after(3600 * i + (i // 3 << 32), seconds_a_frame * i) for i in range(1000)]
+    assert seen[-1] == pytest.approx(behind_s, abs=1)

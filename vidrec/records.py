@@ -71,6 +71,8 @@ class Group(NamedTuple):
     width_px: float
     quality: float
     light: Floats
+    strictness: float = 0.0
+    """It stays with the group, so that judging it again gives no name that was withheld."""
 
 
 class Verdict(StrEnum):

@@ -89,6 +89,8 @@ def watch(
         job = app.watch(*cameras, stun=settings.stun)
         for stop in (signal.SIGINT, signal.SIGTERM):
             signal.signal(stop, lambda *_: job.stop())
+        if sys.platform != "win32" and signal.getsignal(signal.SIGHUP) is signal.SIG_DFL:
+            signal.signal(signal.SIGHUP, lambda *_: job.stop())  # unless it runs under nohup
         link = _serve(app, job, settings, stack)
         if settings.mqtt or settings.webhooks:
             from vidrec.outputs.house import tell_the_house

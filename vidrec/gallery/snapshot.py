@@ -20,7 +20,6 @@ class Gallery:
     limits: Limits
     members: Sequence[Member] = ()
     classifier: Classifier | None = None
-    strictness: float = 0.0
     revision: int = 0
 
     @property
@@ -66,7 +65,7 @@ class Gallery:
         self, group: Group, indices: list[int], scores: list[float], caution: float
     ) -> Judgement:
         limits = self.limits
-        needed = limits.naming(self.size, self.strictness + caution)
+        needed = limits.naming(self.size, group.strictness + caution)
         ranked: list[tuple[Member, float]] = []
         ruled_out: set[int] = set()
         for index, score in zip(indices, scores, strict=True):

@@ -20,24 +20,24 @@ ALWAYS_RELEARN_PHOTOS = 400  # up to here, learning everything again takes about
 RELEARN_GROWTH = 2  # above it, new people are added to the old space until it has grown this much
 
 
-def load_gallery(database: Database, engine: Engine, strictness: float, pool: Executor) -> Gallery:
+def load_gallery(database: Database, engine: Engine, pool: Executor) -> Gallery:
     """Learns only what is missing, so a start with no change learns nothing."""
     learned = Learned(database, engine.key)
     while True:  # until no other process has changed the photos in the meantime
         with database.transaction(writing=False):
             if not learned.people_without_template():
-                return _snapshot(learned, engine, strictness, People(database).revision)
+                return _snapshot(learned, engine, People(database).revision)
         list(pool.map(partial(_describe, learned, engine), learned.photos_without_samples()))
         with database.transaction():
             if not learned.photos_without_samples():
                 _learn(learned, engine)
 
 
-def _snapshot(learned: Learned, engine: Engine, strictness: float, revision: int) -> Gallery:
+def _snapshot(learned: Learned, engine: Engine, revision: int) -> Gallery:
     members, templates = learned.templates()
     space = learned.space()
     classifier = Classifier(space, templates, engine.recipe.evenness) if space and members else None
-    return Gallery(engine.limits, members, classifier, strictness, revision)
+    return Gallery(engine.limits, members, classifier, revision)
 
 
 def _describe(learned: Learned, engine: Engine, photo: int) -> None:

@@ -39,7 +39,7 @@ class Cluster:
             self._client = stack.enter_context(_connect(address))
             self.threads: int = sum(self._client.nthreads().values())
             # A task, not scattered data, so that it comes back if its worker dies.
-            brief = pickle.dumps((judge.engine.choice, judge.gallery, decoding))
+            brief = pickle.dumps((judge.engine.choice, judge.gallery, judge.strictness, decoding))
             self._brief = self._client.submit(bytes, brief, pure=False)
             self._stack = stack.pop_all()
 
@@ -71,8 +71,8 @@ def _connect(address: str) -> "Client":
 
 @lru_cache(maxsize=2)
 def _unpacked(brief: bytes) -> tuple[Judge, Decoding]:
-    choice, gallery, decoding = pickle.loads(brief)
-    return Judge(load_engine(choice), gallery), decoding
+    choice, gallery, strictness, decoding = pickle.loads(brief)
+    return Judge(load_engine(choice), gallery, strictness), decoding
 
 
 def _work(piece: bytes, brief: bytes) -> Traced:

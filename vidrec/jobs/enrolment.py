@@ -112,6 +112,7 @@ class Enrolment:
     def finish(self) -> None:
         """Learn from the new photos, and let the history profit."""
         rejudge(self._workspace)
+        self._workspace.gallery().warm_up()  # the first time, this compiles it for all later runs
 
     def _read(self, source: Path | Upload | Offer) -> Offer:
         if isinstance(source, Offer):

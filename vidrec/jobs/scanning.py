@@ -131,8 +131,9 @@ class Scan:
         if key in self._begun:  # a copy of an earlier file
             yield partial(self._recall, path, self._begun[key])
             return
+        method = f"{self._judge.engine.key} {self._judge.strictness:g}"
         state = self._workspace.files.begin(
-            key, path.absolute(), self._judge.engine.key, options.decoding.quick, options.rescan
+            key, path.absolute(), method, options.decoding.quick, options.rescan
         )
         if state.outcome:
             yield partial(self._recall, path, state.id)

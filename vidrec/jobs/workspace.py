@@ -86,13 +86,11 @@ class Workspace:
         with self._gallery_lock:
             if self._gallery is None or self._gallery.revision != self.people.revision:
                 with one_thread_each():
-                    self._gallery = load_gallery(
-                        self.database, self.engine, self.setup.strictness, self.pool
-                    )
+                    self._gallery = load_gallery(self.database, self.engine, self.pool)
             return self._gallery
 
     def judge(self) -> Judge:
-        return Judge(self.engine, self.gallery())
+        return Judge(self.engine, self.gallery(), self.setup.strictness)
 
     def _default_engine(self) -> str:
         models, so_far = self.setup.models, self.database.fact("engine")

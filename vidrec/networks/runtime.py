@@ -55,7 +55,9 @@ class Network:
             onnxruntime.preload_dlls()  # finds NVIDIA's libraries where pip has put them
             settings = {"cudnn_conv_algo_search": "HEURISTIC"}  # each region has a size of its own
         try:
-            session = onnxruntime.InferenceSession(graph, options, providers=[(self._provider, settings)])
+            session = onnxruntime.InferenceSession(
+                graph, options, providers=[(self._provider, settings)]
+            )
         except Exception as error:  # onnxruntime's errors share no base class
             raise ModelError(f"onnxruntime cannot load a network: {error}") from None
         if self._provider not in session.get_providers():

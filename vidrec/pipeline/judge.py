@@ -36,6 +36,7 @@ class Judged:
 class Judge:
     engine: Engine
     gallery: Gallery
+    strictness: float = 0.0
 
     def __call__(self, visit: Visit, caution: float = 0.0) -> Judged:
         """`caution` adds to the strictness."""
@@ -81,10 +82,11 @@ class Judge:
     def _judge(self, visit: Visit, features: Floats, caution: float) -> Judged:
         alike = like_the_best(features, self.engine)
         best = visit.probes[0]
-        group = Group(features[alike], best.box.width, best.quality, light_on(best))
+        strictness = self.strictness + visit.caution
+        group = Group(features[alike], best.box.width, best.quality, light_on(best), strictness)
         unlike = set(compress(visit.probes, ~alike))
         faces = [face for face in visit.probes if face not in unlike]
-        return Judged(visit, faces, group, self.gallery.judge(group, caution + visit.caution))
+        return Judged(visit, faces, group, self.gallery.judge(group, caution))
 
     def _scores_within(self, judged: Judged, low: float, high: float) -> bool:
         usable = self.engine.limits.usable(judged.group.width_px, judged.group.quality)

@@ -11,9 +11,9 @@ from aiortc import MediaStreamTrack, RTCPeerConnection
 from av import VideoFrame
 
 from vidrec.records import Image
+from vidrec.rtc.receiving import CLOCK_RATE
 from vidrec.video.picture import Picture
 
-CLOCK_RATE = 90_000
 REPEAT_S = 1.0  # a viewer answers only while it gets something, and we rely on its answers
 CONNECT_S = 15.0
 SILENCE_S = 20.0

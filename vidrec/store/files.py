@@ -53,9 +53,9 @@ class Files:
     def __init__(self, database: Database) -> None:
         self._db = database
 
-    def begin(self, key: bytes, path: Path, engine: str, quick: bool, rescan: bool) -> FileState:
+    def begin(self, key: bytes, path: Path, method: str, quick: bool, rescan: bool) -> FileState:
         """Where to go on from. It starts over if what is stored would not answer this scan."""
-        settings = f"{engine} quick" if quick else engine
+        settings = f"{method} quick" if quick else method
         with self._db.transaction():
             self._db.run(
                 "INSERT OR IGNORE INTO files (fingerprint, path, settings) VALUES (?, ?, ?)",
@@ -65,7 +65,7 @@ class Files:
                 "SELECT id, settings FROM files WHERE fingerprint = ?", key
             )[0]
             erased = "SELECT 1 FROM sightings WHERE file = ? AND engine IS NULL AND NOT corrected"
-            if rescan or stored not in (settings, engine) or self._db.value(erased, file):
+            if rescan or stored not in (settings, method) or self._db.value(erased, file):
                 self._db.run(
                     "UPDATE files SET pieces_done = 0, lost_s = 0, pending = NULL,"
                     " pending_since = NULL, outcome = NULL WHERE id = ?",

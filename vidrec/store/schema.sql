@@ -84,6 +84,7 @@ CREATE INDEX sightings_engine ON sightings (engine, time);
 CREATE TABLE evidence (
     sighting INTEGER PRIMARY KEY REFERENCES sightings ON DELETE CASCADE,
     stored REAL NOT NULL,
+    strictness REAL NOT NULL,
     quality REAL NOT NULL,
     light BLOB NOT NULL,
     features BLOB NOT NULL

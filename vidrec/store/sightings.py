@@ -72,8 +72,8 @@ class Sightings:
                 *(sighting.verdict, nearest, sighting.score, sighting.ignored, evidence.engine),
             )
             self._db.run(
-                "INSERT OR REPLACE INTO evidence VALUES (?, ?, ?, ?, ?)",
-                *(key, time.time(), evidence.group.quality),
+                "INSERT OR REPLACE INTO evidence VALUES (?, ?, ?, ?, ?, ?)",
+                *(key, time.time(), evidence.group.strictness, evidence.group.quality),
                 *map(blobs.pack_array, (evidence.group.light, evidence.group.features)),
             )
             self._db.run("INSERT INTO crops VALUES (?, ?)", key, blobs.pack_faces(evidence.probes))
@@ -89,14 +89,14 @@ class Sightings:
         """In batches, newest first."""
         before, unpack = 1 << 62, blobs.unpack_array
         while rows := self._db.rows(
-            "SELECT id, features, width, quality, light, verdict, nearest, score, ignored"
-            " FROM evidence CROSS JOIN sightings ON id = sighting"
+            "SELECT id, features, width, quality, light, strictness, verdict, nearest, score,"
+            " ignored FROM evidence CROSS JOIN sightings ON id = sighting"
             f" WHERE sighting < ? AND engine = ? AND {condition} ORDER BY sighting DESC LIMIT ?",
             *(before, engine, BATCH),
         ):
             yield [
-                Past(key, Group(unpack(features), width, quality, unpack(light)), *rest)
-                for key, features, width, quality, light, *rest in rows
+                Past(key, Group(unpack(features), width, quality, unpack(light), strictness), *rest)
+                for key, features, width, quality, light, strictness, *rest in rows
             ]
             before = rows[-1][0]
 
