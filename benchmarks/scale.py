@@ -119,8 +119,8 @@ def _multiplied(app: Vidrec, total: int, with_faces: int) -> None:
             f" FROM n CROSS JOIN sightings ON id = i % {real} + 1"
         )
         database.run(
-            f"{numbers.format(with_faces)} INSERT INTO evidence SELECT i, stored, 0, quality, light,"
-            f" features FROM n CROSS JOIN evidence ON sighting = i % {real} + 1"
+            f"{numbers.format(with_faces)} INSERT INTO evidence SELECT i, stored, 0, quality,"
+            f" light, features FROM n CROSS JOIN evidence ON sighting = i % {real} + 1"
         )
 
 

@@ -82,6 +82,8 @@ def watch(
         )
         stack.enter_context(app)
         if not cameras and not settings.web:
+            if config:
+                raise UsageError(f"{config}: cameras: missing; add [cameras.NAME] with a source")
             cameras = [vidrec.Camera(0)]
         if len(cameras) == 1:
             cameras[0].check()
