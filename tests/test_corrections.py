@@ -10,7 +10,8 @@ def test_a_regular_stranger_is_named_in_one_step(app, comings):
     assert len(group["sightings"]) == 4
     cli("enroll", "Grace", "--sighting", group["id"])
     assert who(app.history()) == [EILEEN, "Grace"] * 4
-    assert sorted(who(app.scan(comings, rescan=True))) == sorted(who(app.history()))
+    ids = [one.id for one in app.history()]
+    assert [one.id for one in app.scan(comings, rescan=True)] == ids
     assert len(who(app.history(name="Grace"))) == 4
     assert not app.strangers()
 
@@ -20,7 +21,7 @@ def test_a_regular_stranger_is_ignored_in_one_step_until_that_is_undone(app, com
     cli("ignore", app.strangers()[0].best.id)
     assert [one.ignored for one in app.history()] == [False, True] * 4
     assert [one.ignored for one in app.scan(both)] == [False, True]
-    cli("corrections", "--undo", cli("corrections").stdout.split()[0])
+    cli("corrections", "--undo", cli("corrections").stdout.split()[2])
     assert not any(one.ignored for one in app.history())
 
 
@@ -55,3 +56,19 @@ def test_a_sighting_named_by_mistake_can_be_named_again(app, both):
     assert "looks like Garce" in app.enroll_sighting("Grace", stranger.id).refused
     app.enroll_sighting("Grace", stranger.id, force=True)
     assert who(app.history()) == [person.name for person in app.people()] == [EILEEN, "Grace"]
+
+
+def test_rejecting_the_only_sighting_that_someone_was_enrolled_from(app, both):
+    _, stranger = app.scan(both)
+    app.enroll_sighting("Grace", stranger.id)
+    app.reject(stranger.id)
+    assert who(app.history()) == [EILEEN, "stranger"]
+    assert len(app.people()) == 1
+
+
+def test_a_second_rejection_keeps_the_first(app, both):
+    _, sighting = app.scan(both)
+    for name in ("Ann", "Bea"):
+        app.enroll(name, HOPPER, force=True)
+        assert app.reject(sighting.id) == name
+    assert app.sighting(sighting.id).name is None

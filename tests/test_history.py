@@ -64,3 +64,9 @@ def test_the_report_stands_alone(scanned, tmp_path):
     assert page.count('src="data:image/jpeg') == page.count("src=") == 10
     assert "Sat 2026-03-14<td>09:30:01<td>09:30:40" in page
     assert (tmp_path / "r.html").stat().st_mode & 0o077 == 0
+
+
+def test_a_report_replaces_only_a_report(app, home, tmp_path):
+    for _ in range(2):
+        cli("history", "--html", tmp_path / "r.html")
+    assert "exists" in cli("history", "--html", home / "vidrec.sqlite", status=1).stderr

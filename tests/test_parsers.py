@@ -60,6 +60,7 @@ def test_a_doubtful_date_is_refused_with_the_reason(typed, reason):
 
 def test_until_a_day_means_its_end():
     assert parse_moment("2026-03-14", BERLIN, NOW, closing=True) == NOW.replace(day=15, hour=0)
+    assert parse_moment("30 March", BERLIN, NOW, closing=True) == NOW.replace(day=31, hour=0)
 
 
 def test_any_text_is_a_date_or_a_clear_error():
@@ -114,6 +115,7 @@ def test_any_password_is_sent_as_typed_and_never_shown():
     [
         "http://cam/flv?port=1935&user=admin&password=SECRET",
         "rtsp://cam/user=admin_password=SECRET_channel=1_stream=0.sdp",
+        "http://cam.lan:8080/video?user=admin&pwd=p@SECRET",
         "rtsp://cam/user=admin&password=SECRET&channel=1",
     ],
 )

@@ -88,16 +88,20 @@ def test_where_the_time_comes_from(app, tmp_path):
         return sighting.time and sighting.time.isoformat(timespec="minutes"), scan.reports[0].clock
 
     clip = render(tmp_path / "source.mp4", [Walk("collins", 0, 1)], 1)
-    assert scanned("a.mp4") == (None, "no time in it; give --start")
+    assert scanned("a.mp4") == (None, "no sure time in it or its name; give --start")
     assert scanned("20251026023000.mp4")[0] is None  # that hour came twice
-    assert scanned("a.mp4", start="14 March 2026 9:30") == (
-        "2026-03-14T09:30+01:00",
-        "time from --start",
-    )
-    assert scanned("20260701_120000.mp4", clock_offset="-1h5m") == (
-        "2026-07-01T10:55+02:00",
-        "time from the file name",
-    )
+    corrected = ("2026-07-01T10:55+02:00", "time from the file name")
+    assert scanned("20260701_120000.mp4", clock_offset="-1h5m") == corrected
+    assert scanned("20260701_120000.mp4") == corrected
+    given = ("2026-03-14T09:30+01:00", "time from --start")
+    assert scanned("a.mp4", start="14 March 2026 9:30") == scanned("a.mp4", rescan=True) == given
+
+
+def test_a_clip_of_reordered_frames_keeps_their_times(app, tmp_path):
+    (sighting,) = app.scan(render(tmp_path / "b.mkv", [Walk("collins", 0, 2)], 2, bf="3"))
+    with av.open(str(app.clip(sighting.id, tmp_path / "cut.mp4"))) as container:
+        times = [frame.time for frame in container.decode()]
+    assert times == pytest.approx([index / 12 for index in range(24)], abs=0.002)
 
 
 def test_the_repeated_hour_is_settled_by_when_the_file_was_written(app, tmp_path):

@@ -139,3 +139,12 @@ def test_a_scan_opens_no_connection(app, both, tmp_path):
     command = [strace, "-f", "-qq", "-e", "trace=%network", "-o", log, *VIDREC, "scan", both]
     assert EILEEN in subprocess.run(command, capture_output=True, text=True, check=True).stdout
     assert "AF_INET" not in log.read_text()
+
+
+def test_someone_forgotten_while_in_view_is_not_stored_again(app):
+    for sighting in app.watch(HALLWAY):
+        if sighting.name:
+            app.forget(EILEEN)
+        if sighting.final:
+            break
+    assert (app.sighting(1).verdict, app.sighting(1).face) == ("unclear", None)

@@ -53,7 +53,7 @@ def _source(value: object, info: ValidationInfo) -> str:
         try:
             return str(_file(Path(text), info))
         except (ValueError, OSError):
-            raise ValueError("not an address, a device's number, a file or `whip`") from None
+            raise ValueError("not an address or a device's number, and no such file") from None
     return text
 
 

@@ -3,6 +3,7 @@
 import re
 import warnings
 from datetime import UTC, datetime, timedelta, tzinfo
+from functools import lru_cache
 from zoneinfo import ZoneInfo, available_timezones
 
 from dateutil import parser, tz
@@ -10,6 +11,7 @@ from dateutil import parser, tz
 from vidrec.errors import UsageError
 
 MAX_LENGTH = 100
+MAX_DAYS_AHEAD = 60
 UNIT_S = {"s": 1, "m": 60, "h": 3600, "d": 86_400, "w": 604_800}
 _UNIT = r"s(?:ec(?:ond)?s?)?|m(?:in(?:ute)?s?)?|h(?:(?:ou)?rs?)?|d(?:ays?)?|w(?:eeks?)?"
 _AMOUNT = rf"(\d{{1,6}}(?:\.\d+)?)\s*({_UNIT})\s*"
@@ -17,6 +19,7 @@ _WEEKDAYS = ("monday", "tuesday", "wednesday", "thursday", "friday", "saturday",
 _EXAMPLE = "write it like 2026-03-14 09:30, 14 March, yesterday 18:00 or 2h ago"
 
 
+@lru_cache(64)
 def zone_named(name: str | None) -> tzinfo:
     """This machine's zone if no name is given."""
     if name is None:
@@ -110,7 +113,9 @@ def _calendar_moment(text: str, body: str, today: datetime, closing: bool) -> da
     if not 1971 <= moment.year <= 2200:
         raise UsageError(f"{text!r} is in the year {moment.year}; {_EXAMPLE}")
     has_month = early.month == late.month
-    if early.year != late.year and has_month and moment.date() > today.date():
+    # A history looks back, but a span may end in the weeks to come.
+    horizon = today + timedelta(days=MAX_DAYS_AHEAD * closing)
+    if early.year != late.year and has_month and moment.date() > horizon.date():
         moment = read(today.replace(year=today.year - 1, day=1))  # a history looks back
     if has_month and early.day != late.day:
         first = moment.replace(day=1)

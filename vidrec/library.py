@@ -123,22 +123,26 @@ class Vidrec:
             person = workspace.people.id_of(name)
             workspace.sightings.erase_person(person)
             workspace.people.remove(person)
-        self._after_erasing(rebuild=True)
+            workspace.database.demand_scrub(rebuild=True)
+        self._after_erasing()
 
     def scan(
         self,
         *paths: AnyPath,
         start: datetime | str | None = None,
         timezone: str | None = None,
-        clock_offset: timedelta | str = timedelta(),
+        clock_offset: timedelta | str | None = None,
         quick: bool = False,
         rescan: bool = False,
         cluster: str | None = None,
         trails: bool = False,
     ) -> Scan:
         """Iterate over the result for the sightings; its `reports` then tell of each file."""
+        zone_named(timezone)  # a wrong one fails now, and is not stored
         offset = parse_duration(clock_offset) if isinstance(clock_offset, str) else clock_offset
-        clock = ClockSettings(zone_named(timezone), _moment(start, timezone), offset)
+        began = _moment(start, timezone)
+        offset_s = None if offset is None else offset.total_seconds()
+        clock = ClockSettings(timezone, began.timestamp() if began else None, offset_s)
         decoding = Decoding(quick, self._hwaccel, trails)
         options = ScanOptions(clock, decoding, rescan or trails, cluster)
         return Scan(self.workspace, [Path(path) for path in paths], options)
@@ -160,12 +164,14 @@ class Vidrec:
         faces: bool = False,
     ) -> Search:
         """Iterate over the result for the sightings, oldest first, and look at its `gaps`."""
+        zone = zone_named(timezone)
         first, end = _moment(since, timezone), _moment(until, timezone, closing=True)
-        if first and end and first > end:
-            raise UsageError(f"since ({first:%Y-%m-%d %H:%M%z}) is after until; swap them")
+        if first and end and first >= end:
+            span = " to ".join(f"{m.astimezone(zone):%a %Y-%m-%d %H:%M}" for m in (first, end))
+            raise UsageError(f"since and until read as {span}, which is no span; give full dates")
         kind = None if verdict is None else Verdict.named(verdict)
         wanted = Filter(name=name, verdict=kind, source=source, since=first, until=end)
-        return Search(self.workspace.history, wanted, last, faces)
+        return Search(self.workspace.history, wanted, last, faces, zone if timezone else None)
 
     def sighting(self, sighting: int) -> Sighting:
         return self.workspace.history.get(sighting)
@@ -224,8 +230,8 @@ class Vidrec:
     ) -> Iterator[Enrolled]:
         return Enrolment(self.workspace, force).people(people)
 
-    def _after_erasing(self, rebuild: bool = False) -> None:
-        self.workspace.database.scrub(rebuild)
+    def _after_erasing(self) -> None:
+        self.workspace.database.scrub()
         with suppress(ModelError):  # erasing must work without the models; the next scan judges
             rejudge(self.workspace)
 

@@ -41,6 +41,7 @@ def read_settings(path: Path, model: type[S]) -> S:
 def mistakes(error: ValidationError) -> str:
     """Keys and reasons, but no values, which may be passwords."""
     reasons = {"extra_forbidden": "no such key", "missing": "missing"}
+    reasons |= dict.fromkeys(("dict_type", "model_type"), "must be a [table], in single brackets")
     return "; ".join(
         f"{'.'.join(map(str, mistake['loc']))}: "
         + reasons.get(mistake["type"], mistake["msg"].removeprefix("Value error, "))

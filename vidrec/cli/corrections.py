@@ -58,6 +58,8 @@ def corrections(
             say(f"Erased correction {undo}.")
             return
         remembered = app.corrections()
+    if remembered:
+        show("    id  correction", "bold")
     for one in remembered:
         show(
             f"{one.id:>6}  {one.photo.origin} is {f'not {one.is_not}' if one.is_not else 'ignored'}"

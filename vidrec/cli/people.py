@@ -1,6 +1,7 @@
 """enroll, people, photos, rename and forget."""
 
 import json
+import os
 import sys
 from collections.abc import Iterable
 from dataclasses import asdict
@@ -42,6 +43,10 @@ def enroll(
     ways = sum(way is not None for way in (files or None, camera, sighting, people))
     if ways != 1 or (name is None) == (people is None):
         raise UsageError("give NAME with photos, --camera or --sighting; or --people DIR alone")
+    if name and Path(name).suffix and os.path.isfile(name):  # noqa: PTH113 (a name may be no path)
+        raise UsageError(f"{name} is a file; put the person's name first")
+    if files and len(files) > 1 and files[0].isalpha() and not Path(files[0]).exists():
+        raise UsageError(f'{files[0]}: no such file; for a full name write "{name} {files[0]}"')
     with vidrec.Vidrec(home, models=models, engine=engine, device=device) as app:
         results: Iterable[Enrolled]
         if name is None:

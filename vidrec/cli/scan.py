@@ -46,8 +46,9 @@ def scan(
     ] = None,
     timezone: Timezone = None,
     clock_offset: Annotated[
-        str, Option(metavar="LENGTH", help="Add this to the recorder's clock, such as -1h7m.")
-    ] = "0s",
+        str | None,
+        Option(metavar="LENGTH", help="Add this to the recorder's clock, such as -1h7m."),
+    ] = None,
     quick: Annotated[
         bool, Option("--quick", help="Look at keyframes alone until something moves.")
     ] = False,
@@ -65,7 +66,7 @@ def scan(
     hwaccel: Hwaccel = None,
 ) -> None:
     """Find who is in recordings, as fast as the machine goes."""
-    from vidrec.video.writing import refuse_existing
+    from vidrec.video.writing import check_target
 
     with vidrec.Vidrec(
         home,
@@ -88,7 +89,7 @@ def scan(
             trails=annotate is not None,
         )
         if annotate:
-            refuse_existing(annotate)
+            check_target(annotate, encoded=True)
             if len(job.files) != 1:
                 raise UsageError("--annotate takes one recording at a time")
         if people or any(path.exists() for path in job.files):

@@ -72,6 +72,8 @@ class Camera:
 
     def check(self) -> None:
         """Fail now on what would certainly fail later."""
+        if self.is_file and self.path.suffix.lower() == ".toml":
+            raise UsageError(f"{self.label} is a settings file; put --config before it")
         if self.is_file:
             try:
                 with Recording(self.path):

@@ -35,7 +35,8 @@ def name_sighting(workspace: Workspace, sighting: int, name: str, force: bool) -
         (result,) = enrolment.store(name, [offer])
         person = workspace.people.find(name)
         if person and (too_poor or not result.refused):
-            workspace.people.remove_photos_from(origin, but_of=person)
+            for other in workspace.people.owners_of(origin) - {person}:
+                workspace.people.take_back(origin, other)
             workspace.sightings.correct(sighting, Verdict.KNOWN, person)
             result = Enrolled(result.name, origin, result.faces)
     enrolment.finish()
@@ -78,10 +79,10 @@ def likenesses(workspace: Workspace, sighting: int) -> list[Likeness]:
 def _remember(workspace: Workspace, sighting: int, is_not: int | None) -> None:
     people, probes = workspace.people, _probes(workspace, sighting)
     with workspace.database.transaction():
-        people.remove_photos_from(_origin(sighting))
-        nameless = people.add_nameless(is_not)
-        for face in probes:
-            people.add_photo(nameless, face, _origin(sighting), workspace.engine.name)
+        if is_not is None or people.take_back(_origin(sighting), is_not):
+            nameless = people.add_nameless(is_not)
+            for face in probes:
+                people.add_photo(nameless, face, _origin(sighting), workspace.engine.name)
         workspace.sightings.uncorrect(sighting)
     rejudge(workspace)
 

@@ -18,7 +18,7 @@ from vidrec.jobs.cameras import Camera, pictures_from
 from vidrec.jobs.candidates import pictures_of
 from vidrec.jobs.workspace import Workspace, one_thread_each
 from vidrec.pipeline.follower import Follower
-from vidrec.pipeline.visit import Visit
+from vidrec.pipeline.visit import MIN_WIDTH_PX, Visit
 from vidrec.records import Box, Face
 from vidrec.video.picture import Picture
 from vidrec.video.recording import Recording
@@ -136,7 +136,10 @@ def _measures(engine: Engine, faces: list[Face]) -> Iterator[Finding]:
     def finding(subject: str, text: str, poor: bool, advice: str) -> Finding:
         return Finding(Level.WARNING if poor else Level.OK, subject, text + f"; {advice}" * poor)
 
-    width, least = median(face.box.width for face in faces), engine.limits.min_width_px
+    width, least = (
+        median(face.box.width for face in faces),
+        max(engine.limits.min_width_px, MIN_WIDTH_PX),
+    )
     yield finding(
         "face size",
         f"{width:.0f} px wide; {least:.0f} is the least, {GOOD_WIDTH_PX} is good",

@@ -1,5 +1,6 @@
 """A judged visit to a sighting, and into the store."""
 
+from dataclasses import replace
 from datetime import datetime
 
 from vidrec.jobs.workspace import Workspace
@@ -33,6 +34,13 @@ def sighting_of(judged: Judged, source: str, camera: str, time: datetime | None)
 def keep(
     workspace: Workspace, judge: Judge, judged: Judged, sighting: Sighting, file: int | None = None
 ) -> Sighting:
-    """The sighting with its id."""
+    """The sighting with its id, or as the operator has corrected it."""
     evidence = Evidence(judge.engine.key, judged.faces, judged.group)
-    return workspace.sightings.save(sighting, judge.gallery.id_of(sighting.nearest), evidence, file)
+    with workspace.database.transaction():
+        # Someone who was forgotten while in view must not come back as a stranger.
+        if sighting.id and workspace.sightings.extend_if_settled(sighting, or_erased=file is None):
+            stored = workspace.history.get(sighting.id)
+            return replace(stored, final=sighting.final, trail=sighting.trail)
+        return workspace.sightings.save(
+            sighting, judge.gallery.id_of(sighting.nearest), evidence, file
+        )

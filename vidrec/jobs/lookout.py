@@ -3,6 +3,7 @@
 import logging
 import threading
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from datetime import datetime, timedelta
 from typing import NamedTuple
@@ -81,6 +82,8 @@ class Lookout:
                 self._take(item)
             except Exception as error:  # a watch runs for months, and one picture must not end it
                 log.error("%s: skipped a picture: %s: %s", self.name, type(error).__name__, error)
+                with suppress(Exception):
+                    self._finish()
                 self._start_afresh()
         self._finish()
 

@@ -40,7 +40,7 @@ class ScannedFile:
     def __init__(
         self, workspace: Workspace, path: Path, state: FileState, clock: ClockSettings
     ) -> None:
-        self._workspace, self._clock_settings = workspace, clock
+        self._workspace, self._clock_settings = workspace, workspace.files.clock(state.id, clock)
         self.path, self.state = path, state
         self._absolute = path.absolute()
         self._camera = camera_of(self._absolute)
@@ -97,11 +97,11 @@ class ScannedFile:
         return WallClock(self._absolute, stamps, self._clock_settings)
 
     def _keep(self, judge: Judge, judged: Judged, clock: WallClock) -> Sighting:
-        probes = [(face.time, face.box) for face in judged.visit.probes]
-        if corrected := self._workspace.files.correction_of(self.state.id, probes):
-            sighting = self._workspace.history.get(corrected)
-        else:
-            time = clock.at(judged.visit.start)
-            sighting = sighting_of(judged, str(self._absolute), self._camera, time)
-            sighting = keep(self._workspace, judge, judged, sighting, self.state.id)
+        visit = judged.visit
+        probes = [(face.time, face.box) for face in visit.probes]
+        earlier = self._workspace.files.found_again(self.state.id, visit.start, visit.end, probes)
+        sighting = sighting_of(judged, str(self._absolute), self._camera, clock.at(visit.start))
+        sighting = keep(
+            self._workspace, judge, judged, replace(sighting, id=earlier), self.state.id
+        )
         return replace(sighting, source=str(self.path))

@@ -13,7 +13,7 @@ from pathlib import Path
 import cv2
 from threadpoolctl import threadpool_limits
 
-from vidrec.errors import ModelError, UsageError
+from vidrec.errors import ModelError, StoreError, UsageError
 from vidrec.gallery.engines import Engine, EngineChoice, load_engine
 from vidrec.gallery.snapshot import Gallery
 from vidrec.gallery.training import load_gallery
@@ -67,7 +67,12 @@ class Workspace:
         self.pool = ThreadPoolExecutor(self.workers, "vidrec")
         self._gallery: Gallery | None = None
         self._gallery_lock = threading.Lock()
-        self.sightings.erase_old_faces()
+        try:
+            self.sightings.erase_old_faces()
+            if self.database.fact("scrub"):
+                self.database.scrub()
+        except StoreError as error:  # on a full disk, reading must still work
+            log.warning("Faces that are due to be erased are still there: %s", error)
 
     def close(self) -> None:
         self.pool.shutdown(cancel_futures=True)

@@ -3,6 +3,8 @@
 import logging
 import threading
 import time
+from collections import deque
+from contextlib import suppress
 from typing import Protocol
 
 from vidrec.config import Rules
@@ -15,6 +17,7 @@ from vidrec.store.outbox import Outbox
 log = logging.getLogger("vidrec")
 
 LINGERING_S = 9.0  # someone unnamed is reported when they leave, or have stayed this long
+MAX_UNSTORED = 100  # alerts that wait in memory while the disk is full
 RETRY_S = (0.5, 15.0)  # first and longest
 FAREWELL_S = 3.0  # how long the last alerts get when the watch ends; the rest wait in the store
 
@@ -35,7 +38,7 @@ class Sieve:
         self._rules = rules
         self._people = {name_key(name) for name in rules.people}
         self._cameras = {name_key(name) for name in rules.cameras}
-        self._told: dict[int | None, set[str]] = {}
+        self._told: dict[object, set[str]] = {}
         self._quiet_until: dict[tuple[str, Verdict, str | None], float] = {}
 
     def allows(self, sighting: Sighting) -> bool:
@@ -48,9 +51,10 @@ class Sieve:
         return not self._cameras or name_key(sighting.camera) in self._cameras
 
     def passes(self, sighting: Sighting, now: float) -> bool:
-        told = self._told.setdefault(sighting.id, set())
+        visit = sighting.id or (sighting.camera, sighting.start)
+        told = self._told.setdefault(visit, set())
         if sighting.final:
-            del self._told[sighting.id]
+            del self._told[visit]
         settled = sighting.name or sighting.final or sighting.end - sighting.start >= LINGERING_S
         news = f"{sighting.verdict} {sighting.name}"
         if not settled or news in told or not self.allows(sighting):
@@ -70,17 +74,20 @@ class Courier:
     def __init__(self, workspace: Workspace, rules: Rules, target: Target) -> None:
         self._history, self._target, self._sieve = workspace.history, target, Sieve(rules)
         self._outbox = Outbox(workspace.database, target.key)
+        self._unstored: deque[Sighting] = deque(maxlen=MAX_UNSTORED)
         self._wake, self._closing = threading.Event(), False
         self._thread = threading.Thread(target=self._run, name="vidrec alerts", daemon=True)
         self._thread.start()
 
     def hear(self, sighting: Sighting, _changed: bool) -> None:
-        if sighting.id and self._sieve.passes(sighting, time.monotonic()):
-            try:
-                self._outbox.add(sighting.id)
-            except VidrecError as error:
-                log.error("An alert for %s was lost: %s", self._target.label, error)
-            self._wake.set()
+        if not self._sieve.passes(sighting, time.monotonic()):
+            return
+        stored = False
+        with suppress(VidrecError):
+            stored = sighting.id is not None and self._outbox.add(sighting.id)
+        if not stored:
+            self._unstored.append(sighting)
+        self._wake.set()
 
     def close(self) -> None:
         self._closing = True
@@ -105,6 +112,9 @@ class Courier:
                 self._wake.wait(pause_s)
 
     def _send_all(self) -> None:
+        while self._unstored:
+            self._target.send(self._unstored[0])
+            self._unstored.popleft()
         while waiting := self._outbox.oldest():
             entry, key = waiting
             sighting = self._history.get(key)  # as it stands now: it may have been named since

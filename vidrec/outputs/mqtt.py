@@ -66,11 +66,13 @@ class Broker:
         event = json.dumps({"event_type": sighting.verdict, **body})
         sent = self._client.publish(topics.of("camera", sighting.camera, "event"), event, qos=1)
         # From here the client sends it again by itself after a break, so it must only be awaited.
-        with suppress(RuntimeError):
+        try:
             while not sent.is_published():
                 if self._closing.is_set():
                     raise VidrecError("no answer")
                 sent.wait_for_publish(ANNOUNCE_S)
+        except RuntimeError:
+            raise VidrecError("no connection") from None
 
     def close(self) -> None:
         self._closing.set()

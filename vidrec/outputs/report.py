@@ -17,6 +17,7 @@ from vidrec.video.photos import portrait
 
 MAX_SIGHTINGS = 20_000  # about 60 MB, which a browser still opens
 DAY_S = 86_400
+SIGNATURE = b"<!doctype html>\n<!-- vidrec report -->"
 
 
 @dataclass(slots=True)
@@ -63,6 +64,12 @@ def write_report(search: Search, target: Path) -> int:
         printable=printable,
     )
     try:
+        if target.is_file():
+            with target.open("rb") as file:
+                if file.read(len(SIGNATURE)) not in (SIGNATURE, b""):
+                    raise VidrecError(
+                        f"{target} exists, and is no earlier report; choose a new name"
+                    )
         target.touch(mode=0o600)
         page.dump(str(target), "utf-8", "replace")
     except OSError as error:

@@ -17,6 +17,7 @@ BUSY_TIMEOUT_S = 120
 REMEDIES = {
     "SQLITE_FULL": "free some space and run the same command again",
     "SQLITE_IOERR": "check the disk's health and free space, and run the same command again",
+    "SQLITE_ERROR": "this is a fault in vidrec or in its store",
     "SQLITE_BUSY": "another vidrec is busy with it, so try again",
     "SQLITE_CORRUPT": "restore a backup with `vidrec restore`",
     "SQLITE_NOTADB": "restore a backup with `vidrec restore`, or choose another --home",
@@ -110,12 +111,17 @@ class Database:
     def set_fact(self, key: str, value: object) -> None:
         self.run("INSERT OR REPLACE INTO facts VALUES (?, ?)", key, value)
 
-    def scrub(self, rebuild: bool = False) -> None:
-        """Leave nothing that was deleted in the log or, with `rebuild`, between the file's rows."""
-        if rebuild:
+    def demand_scrub(self, rebuild: bool = False) -> None:
+        """In the transaction that erases, so that the next start makes up for a scrub that fails."""
+        self.set_fact("scrub", max(1 + rebuild, self.fact("scrub") or 0))
+
+    def scrub(self) -> None:
+        """Leave nothing that was deleted in the log or, with a rebuild, between the file's rows."""
+        if self.fact("scrub") == 2:
             self.run("VACUUM")
         if self.value("PRAGMA wal_checkpoint(TRUNCATE)"):
             raise StoreError(f"{self.path}: another program keeps its log open; close that one")
+        self.run("DELETE FROM facts WHERE key = 'scrub'")
 
     def copy_to(self, other: "Database") -> None:
         with self._guarded(), other._guarded():

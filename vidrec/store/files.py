@@ -15,7 +15,7 @@ from vidrec.records import Box
 from vidrec.store import blobs
 from vidrec.store.database import Database
 from vidrec.store.sightings import time_columns
-from vidrec.video.wallclock import Stamps
+from vidrec.video.wallclock import ClockSettings, Stamps
 
 SAMPLES, SAMPLE_BYTES = 16, 16 << 10
 
@@ -64,7 +64,10 @@ class Files:
             file, stored = self._db.rows(
                 "SELECT id, settings FROM files WHERE fingerprint = ?", key
             )[0]
-            erased = "SELECT 1 FROM sightings WHERE file = ? AND engine IS NULL AND NOT corrected"
+            erased = (
+                "SELECT 1 FROM sightings"
+                " WHERE file = ? AND engine IS NULL AND NOT corrected AND NOT stale"
+            )
             if rescan or stored not in (settings, method) or self._db.value(erased, file):
                 self._db.run(
                     "UPDATE files SET pieces_done = 0, lost_s = 0, pending = NULL,"
@@ -94,22 +97,36 @@ class Files:
         ):
             raise SourceError("another vidrec command changed its progress; scan it again")
         if piece == 0:
-            self._db.run("DELETE FROM sightings WHERE file = ? AND NOT corrected", file)
+            self._db.run("UPDATE sightings SET stale = 1 WHERE file = ?", file)
 
     def finish(self, file: int, outcome: Outcome) -> None:
+        self._db.run("DELETE FROM sightings WHERE file = ? AND stale AND NOT corrected", file)
+        self._db.run("UPDATE sightings SET stale = 0 WHERE file = ? AND stale", file)
         self._db.run("UPDATE files SET outcome = ? WHERE id = ?", json.dumps(asdict(outcome)), file)
 
     def fingerprint_behind(self, sighting: int) -> bytes | None:
         sql = "SELECT fingerprint FROM sightings s JOIN files ON files.id = file WHERE s.id = ?"
         return self._db.value(sql, sighting)
 
-    def correction_of(self, file: int, probes: Sequence[tuple[float, Box]]) -> int | None:
-        """The corrected sighting, kept from an earlier scan, whose best face is among these."""
-        sql = "SELECT id, at, x, y, width, height FROM sightings WHERE file = ? AND corrected"
-        for key, at, *box in self._db.rows(sql, file):
+    def found_again(
+        self, file: int, start: float, end: float, probes: Sequence[tuple[float, Box]]
+    ) -> int | None:
+        """The sighting from an earlier scan whose best face is among these. It keeps its id."""
+        sql = "SELECT id, at, x, y, width, height FROM sightings WHERE file = ? AND stale"
+        for key, at, *box in self._db.rows(f"{sql} AND at BETWEEN ? AND ?", file, start, end):
             if any(abs(at - time) < 0.2 and Box(*box).overlap(seen) > 0.5 for time, seen in probes):
+                self._db.run("UPDATE sightings SET stale = 0 WHERE id = ?", key)
                 return key
         return None
+
+    def clock(self, file: int, given: ClockSettings) -> ClockSettings:
+        """What is given now, and for the rest what was given before, so that a correction lasts."""
+        said = {key: value for key, value in asdict(given).items() if value is not None}
+        if said:
+            sql = "UPDATE files SET clock = json_patch(clock, ?) WHERE id = ?"
+            self._db.run(sql, json.dumps(said), file)
+        stored = self._db.value("SELECT clock FROM files WHERE id = ?", file)
+        return ClockSettings(**json.loads(stored))
 
     def relocate(
         self, file: int, path: Path, camera: str, time_at: Callable[[float], datetime | None]

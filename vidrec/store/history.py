@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
-from datetime import datetime, timedelta, timezone
+from datetime import datetime, timedelta, timezone, tzinfo
 from functools import cache
 
 from vidrec.errors import NotFoundError
@@ -62,7 +62,9 @@ class History:
         return self._read_all([key for (key,) in reversed(keys)], faces)
 
     def of_file(self, file: int) -> Iterator[Sighting]:
-        keys = self._db.rows("SELECT id FROM sightings WHERE file = ? ORDER BY id", file)
+        keys = self._db.rows(
+            "SELECT id FROM sightings WHERE file = ? AND NOT stale ORDER BY id", file
+        )
         return self._read_all([key for (key,) in keys], faces=False)
 
     def count(self, wanted: Filter) -> int:
@@ -113,11 +115,19 @@ class History:
 class Search:
     """Sightings that match a filter. Iterating reads them, a batch at a time."""
 
-    def __init__(self, history: History, wanted: Filter, last: int | None, faces: bool) -> None:
+    def __init__(
+        self, history: History, wanted: Filter, last: int | None, faces: bool, zone: tzinfo | None
+    ) -> None:
+        self._zone = zone
         self._history, self.wanted, self._last, self._faces = history, wanted, last, faces
 
     def __iter__(self) -> Iterator[Sighting]:
-        return self._history.search(self.wanted, self._last, self._faces)
+        for one in self._history.search(self.wanted, self._last, self._faces):
+            yield (
+                replace(one, time=one.time.astimezone(self._zone))
+                if self._zone and one.time
+                else one
+            )
 
     def page(self, size: int, skip: int) -> list[Sighting]:
         """Newest first."""

@@ -9,15 +9,16 @@ class Outbox:
     def __init__(self, database: Database, target: str) -> None:
         self._db, self._target = database, target
 
-    def add(self, sighting: int) -> None:
+    def add(self, sighting: int) -> bool:
         with self._db.transaction():
             sql = "INSERT INTO outbox (target, sighting) SELECT ?, id FROM sightings WHERE id = ?"
-            self._db.run(sql, self._target, sighting)
+            added = self._db.run(sql, self._target, sighting)
             self._db.run(
                 "DELETE FROM outbox WHERE id IN"
                 " (SELECT id FROM outbox WHERE target = ? ORDER BY id DESC LIMIT -1 OFFSET ?)",
                 *(self._target, MAX_WAITING),
             )
+        return bool(added)
 
     def oldest(self) -> tuple[int, int] | None:
         """The entry and its sighting."""

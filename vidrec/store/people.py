@@ -131,16 +131,20 @@ class People:
             self._db.run("DELETE FROM spaces")
             self.mark_changed()
 
-    def remove_photos_from(self, origin: str, but_of: int | None = None) -> None:
-        """Take back what an earlier word on a sighting taught, and anyone known from it alone."""
+    def owners_of(self, origin: str) -> set[int]:
+        sql = "SELECT person FROM photos WHERE origin = ?"
+        return {person for (person,) in self._db.rows(sql, origin)}
+
+    def take_back(self, origin: str, person: int) -> bool:
+        """Remove their photos from there, and them if that was all. Returns whether they remain."""
         with self._db.transaction():
-            sql = "DELETE FROM photos WHERE origin = ? AND person IS NOT ? RETURNING person"
-            if owners := self._db.rows(sql, origin, but_of):
+            if self._db.run("DELETE FROM photos WHERE origin = ? AND person = ?", origin, person):
                 self._db.run("DELETE FROM spaces")
                 self.mark_changed()
-            for (owner,) in set(owners):
-                if not self._db.value("SELECT 1 FROM photos WHERE person = ?", owner):
-                    self.remove(owner)
+            remains = bool(self._db.value("SELECT 1 FROM photos WHERE person = ?", person))
+            if not remains:
+                self.remove(person)
+            return remains
 
     def corrections(self) -> list[Correction]:
         rows = self._db.rows(

@@ -47,6 +47,7 @@ CREATE TABLE files (
     fingerprint BLOB NOT NULL UNIQUE,
     path TEXT NOT NULL,
     settings TEXT NOT NULL,
+    clock TEXT NOT NULL DEFAULT '{}',  -- JSON: what the user said of its clock
     pieces_done INTEGER NOT NULL DEFAULT 0,
     lost_s REAL NOT NULL DEFAULT 0,
     pending BLOB,  -- the tracks that were open after the last piece done
@@ -73,9 +74,10 @@ CREATE TABLE sightings (
     score REAL,
     ignored INTEGER NOT NULL,
     corrected INTEGER NOT NULL DEFAULT 0,
+    stale INTEGER NOT NULL DEFAULT 0,  -- from an earlier scan, and not yet found again
     engine TEXT  -- whose features are in `evidence`; null once they are erased
 );
-CREATE INDEX sightings_file ON sightings (file, start);
+CREATE INDEX sightings_file ON sightings (file, at);
 CREATE INDEX sightings_time ON sightings (time);
 CREATE INDEX sightings_nearest ON sightings (nearest, verdict, time);
 CREATE INDEX sightings_source ON sightings (camera, source);

@@ -54,22 +54,27 @@ class Sightings:
                 sighting, nearest = replace(sighting, name=None, nearest=None, score=None), None
                 if sighting.verdict is not Verdict.STRANGER:  # just forgotten: keep no face
                     return replace(sighting, verdict=Verdict.UNCLEAR)
-            if self._db.value("SELECT corrected FROM sightings WHERE id = ?", sighting.id):
-                self._db.run(
-                    'UPDATE sightings SET "end" = ? WHERE id = ?', sighting.end, sighting.id
-                )
-                return sighting
+            row = {
+                "id": sighting.id,
+                "file": file,
+                "source": storable(sighting.source),
+                "camera": storable(sighting.camera),
+                **{
+                    key: getattr(sighting, key)
+                    for key in ("start", "end", "at", "verdict", "score")
+                },
+                **dict(zip(("time", "utc_offset"), time_columns(sighting.time), strict=True)),
+                **sighting.box._asdict(),
+                "nearest": nearest,
+                "ignored": sighting.ignored,
+                "engine": evidence.engine,
+            }
+            columns, marks = ", ".join(f'"{key}"' for key in row), ", ".join("?" * len(row))
             key = self._db.value(
-                'INSERT INTO sightings (id, file, source, camera, start, "end", at, time,'
-                " utc_offset, x, y, width, height, verdict, nearest, score, ignored, engine)"
-                " VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)"
-                ' ON CONFLICT DO UPDATE SET ("end", at, x, y, width, height, verdict, nearest,'
-                " score, ignored, engine) = (?6, ?7, ?10, ?11, ?12, ?13, ?14, ?15, ?16, ?17, ?18)"
-                " RETURNING id",
-                *(sighting.id, file, storable(sighting.source), storable(sighting.camera)),
-                *(sighting.start, sighting.end, sighting.at, *time_columns(sighting.time)),
-                *sighting.box,
-                *(sighting.verdict, nearest, sighting.score, sighting.ignored, evidence.engine),
+                f"INSERT INTO sightings ({columns}) VALUES ({marks})"
+                f" ON CONFLICT DO UPDATE SET ({columns}) = ({marks}) RETURNING id",
+                *row.values(),
+                *row.values(),
             )
             self._db.run(
                 "INSERT OR REPLACE INTO evidence VALUES (?, ?, ?, ?, ?, ?)",
@@ -78,6 +83,11 @@ class Sightings:
             )
             self._db.run("INSERT INTO crops VALUES (?, ?)", key, blobs.pack_faces(evidence.probes))
         return replace(sighting, id=key)
+
+    def extend_if_settled(self, sighting: Sighting, or_erased: bool) -> bool:
+        """Whether the operator has had the last word on it. Then only its end may change."""
+        sql = 'UPDATE sightings SET "end" = ? WHERE id = ? AND (corrected OR ? AND engine IS NULL)'
+        return bool(self._db.run(sql, sighting.end, sighting.id, or_erased))
 
     def probes(self, sighting: int) -> list[Face]:
         packed = self._db.value("SELECT faces FROM crops WHERE sighting = ?", sighting)
@@ -113,10 +123,12 @@ class Sightings:
         self._db.run(sql, blobs.pack_array(features), sighting)
 
     def drop_double_names(self) -> None:
-        """Where one name is on two faces of a file at once, the likelier keeps it."""
+        """Where one name is on two faces of a file or a camera at once, the likelier keeps it."""
         rows = self._db.rows(
-            'SELECT file, nearest, start, "end", corrected, score, id FROM sightings'
-            " WHERE verdict = 'known' AND file IS NOT NULL ORDER BY file, nearest, start"
+            "SELECT coalesce(file, camera), nearest, zero + start,"
+            ' zero + "end", corrected, score, id FROM'
+            " (SELECT *, iif(file IS NULL, time - start, 0) AS zero FROM sightings)"
+            " WHERE verdict = 'known' AND engine IS NOT NULL AND NOT stale ORDER BY 1, 2, 3"
         )
         losers, kept = [], None
         for row in rows:
@@ -183,6 +195,7 @@ class Sightings:
             self._db.run(f"UPDATE sightings SET engine = NULL WHERE id IN ({old})", cutoff)
             erased = self._db.run(f"DELETE FROM evidence WHERE sighting IN ({old})", cutoff)
             self._drop_pending(cutoff)
+            self._db.demand_scrub()
         self._db.scrub()
         return erased
 

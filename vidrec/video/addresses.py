@@ -11,14 +11,16 @@ from vidrec.errors import UsageError
 SCHEMES = ("rtsp", "rtsps", "http", "https", "whep", "wheps")
 MAX_LENGTH = 2000
 HARMLESS_KEYS = frozenset({"camera", "channel", "chn", "src", "stream", "subtype"})
-_SECRET_IN_PATH = re.compile(r"(?i)(pass(?:word|wd)?|pwd|token|key|auth)=.*")
+_SECRET_KEY = "(pass(?:word|wd)?|pwd|token|key|auth)"
+_SECRET_IN_PATH = re.compile(rf"(?i){_SECRET_KEY}=.*")
+_SECRET_AFTER_HOST = re.compile(rf"(?is)/[^@]*?{_SECRET_KEY}=")
 _WELL_ESCAPED = re.compile(r"(?:[^%@/?#\s]|%[0-9a-fA-F]{2})*")
 _PLAINLY_A_HOST = re.compile(r"(?:[^:@/]+|(?:localhost|[\d.]{7,}|\[[\da-fA-F:]+\]):\d+)/")
 
 
 def is_address(text: str) -> bool:
     """True for a mistyped one too, which may hold a password and must not be shown as a path."""
-    return bool(re.match(r"\s*\w{3,}:/|.*://|[^/\\:]{2,}:.*@", text, re.DOTALL))
+    return bool(re.match(r"(?is)\s*\w{3,}:/|.*://|[^/\\:]{2,}:.*@|.*(password|pwd)=", text))
 
 
 @dataclass(frozen=True, slots=True)
@@ -39,8 +41,10 @@ class Address:
             schemes = ", ".join(f"{one}://" for one in SCHEMES)
             raise UsageError(f"an address starts with one of {schemes} and is under 2,000 long")
         login = ""
-        if not _PLAINLY_A_HOST.match(rest):
-            login, _, rest = rest.rpartition("@")
+        secret = _SECRET_AFTER_HOST.search(rest)
+        at = rest.rfind("@", 0, secret.start(1) if secret else len(rest))
+        if at >= 0 and not _PLAINLY_A_HOST.match(rest):
+            login, rest = rest[:at], rest[at + 1 :]
         try:
             parts = urlsplit(f"//{rest}")
             if not parts.hostname or parts.port == 0 or not rest.isprintable():

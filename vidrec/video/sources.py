@@ -39,25 +39,26 @@ class Retry(Enum):
 
 def keep_reading(source: Source, inbox: Inbox, stopped: threading.Event, retry: Retry) -> None:
     """Closes the inbox if it gives up."""
-    pause_s = RETRY_S[0]
+    pause_s, refusals = RETRY_S[0], 0
     while not stopped.is_set():
-        began, longest_s, cause = inbox.now(), RETRY_S[1], ""
+        began, cause, refused = inbox.now(), "", False
         try:
             source.read(inbox, stopped)
         except SourceError as error:
-            cause = str(error)
-            longest_s = LOGIN_RETRY_S if isinstance(error, LoginError) else longest_s
+            cause, refused = str(error), isinstance(error, LoginError)
         except Exception as error:  # a camera must outlive it; its text may hold a password
             cause = f"unexpected {type(error).__name__}"
-        never_worked = inbox.health.state is State.CONNECTING
-        if retry is Retry.NEVER or (retry is Retry.IF_IT_WORKED and never_worked):
+        state = inbox.health.state
+        if retry is Retry.NEVER or (retry is Retry.IF_IT_WORKED and state is State.CONNECTING):
             inbox.report(State.FAILED if cause else State.ENDED, cause)
             return
-        worked = inbox.health.state is not State.OFFLINE and inbox.now() - began > longest_s
-        pause_s = RETRY_S[0] if worked else min(2 * pause_s, longest_s)
+        worked = state is not State.OFFLINE and inbox.now() - began > RETRY_S[1]
+        pause_s = RETRY_S[0] if worked else min(2 * pause_s, RETRY_S[1])
+        refusals = refusals + 1 if refused else 0
         if not stopped.is_set():
             inbox.report(State.OFFLINE, cause or "the stream ended; reconnecting")
-        stopped.wait(pause_s)
+        # The first refusal may be of the other reading of the password.
+        stopped.wait(LOGIN_RETRY_S if refusals > 1 else pause_s)
 
 
 class PacedFile:

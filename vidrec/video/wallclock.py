@@ -2,7 +2,7 @@
 
 from bisect import bisect_right
 from dataclasses import dataclass, field
-from datetime import UTC, datetime, timedelta, tzinfo
+from datetime import UTC, datetime, timedelta
 from pathlib import Path
 
 from vidrec.dates import readings, zone_named
@@ -14,12 +14,13 @@ CORROBORATION = timedelta(minutes=20)
 
 @dataclass(frozen=True, slots=True)
 class ClockSettings:
-    zone: tzinfo = field(default_factory=lambda: zone_named(None))
-    """The recorder's."""
-    start: datetime | None = None
-    """Of the first frame, overruling the file."""
-    offset: timedelta = timedelta()
-    """Added to what the recorder's clock said."""
+    """What the user says of a recorder's clock."""
+
+    zone: str | None = None
+    start: float | None = None
+    """Of the first frame, overruling the file, in seconds since 1970."""
+    offset_s: float | None = None
+    """Added to what the clock said."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -34,7 +35,8 @@ class Stamps:
 
 class WallClock:
     def __init__(self, path: Path, stamps: Stamps, settings: ClockSettings) -> None:
-        self._settings = settings
+        self._zone = zone_named(settings.zone)
+        self._offset = timedelta(seconds=settings.offset_s or 0)
         self._origins: list[tuple[float, float]] = []
         self._start: datetime | None = None
         created = self._created(stamps.created)
@@ -42,9 +44,10 @@ class WallClock:
             datetime.fromtimestamp(path.stat().st_mtime - stamps.length_s, UTC),
             *([created] if created else []),
         ]
-        self.evidence = "no time in it; give --start"
+        self.evidence = "no sure time in it or its name; give --start"
         if settings.start:
-            self._start, self.evidence = settings.start - settings.offset, "time from --start"
+            self._start = datetime.fromtimestamp(settings.start, UTC) - self._offset
+            self.evidence = "time from --start"
         elif stamps.local_origins and stamps.local_origins[0][1] > EARLIEST.timestamp():
             self._origins = stamps.local_origins
             self._describe("stream", self.at(0))
@@ -60,7 +63,7 @@ class WallClock:
             run = max(bisect_right(self._origins, seconds, key=lambda origin: origin[0]) - 1, 0)
             local = datetime.fromtimestamp(self._origins[run][1] + seconds, UTC)
             moment = self._resolve(local.replace(tzinfo=None), seconds, self._fold(run))
-        return moment and (moment + self._settings.offset).astimezone(self._settings.zone)
+        return moment and (moment + self._offset).astimezone(self._zone)
 
     def _fold(self, run: int) -> int | None:
         """Which pass through a repeated hour a run is in, if the stream shows the step back."""
@@ -73,7 +76,7 @@ class WallClock:
     ) -> datetime | None:
         if local.tzinfo:
             return local
-        found = readings(local, self._settings.zone)
+        found = readings(local, self._zone)
         if len(found) > 1 and fold is not None:
             return found[fold]
         if len(found) > 1:
@@ -93,5 +96,5 @@ class WallClock:
             created = datetime.fromisoformat(text or "")
         except ValueError:
             return None
-        created = created if created.tzinfo else created.replace(tzinfo=self._settings.zone)
+        created = created if created.tzinfo else created.replace(tzinfo=self._zone)
         return created if created > EARLIEST and created.year < 2200 else None

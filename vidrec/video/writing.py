@@ -1,21 +1,24 @@
 """Writing video files: a part of a recording as it is, or new pictures."""
 
+import operator
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from fractions import Fraction
-from itertools import chain
+from itertools import takewhile
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
 import av
 from av.container import OutputContainer
 
-from vidrec.errors import VidrecError
+from vidrec.errors import UsageError, VidrecError
 from vidrec.records import Image
 from vidrec.video.recording import Recording
 
 TICKS_PER_S = 90_000
 TICK = Fraction(1, TICKS_PER_S)
+REORDERING_S = 1.0
+ENCODED_SUFFIXES = (".mp4", ".mkv", ".mov")
 MP4_CODECS = ("h264", "hevc", "av1", "mpeg4")
 
 
@@ -36,19 +39,20 @@ def cut(recording: Recording, start: float, end: float, target: Path) -> None:
         lead_in.append((time, packet))
         if time >= start:
             break
+    # A frame is stored before the earlier ones that depend on it, so read on past the end.
+    packets = [*lead_in, *takewhile(lambda pair: pair[0] <= end + REORDERING_S, timed)]
+    while len(packets) > 1 and packets[-1][0] > end:
+        packets.pop()
+    # Many files lack decoding times. The sorted showing times do, if they are early enough.
+    shown = [round((time - packets[0][0]) * TICKS_PER_S) for time, _ in packets]
+    decoded = sorted(shown)
+    head_start = max(map(operator.sub, decoded, shown))
     with _written_whole(target) as container:
         stream = container.add_stream_from_template(recording.stream, opaque=True)
         stream.time_base = TICK
-        previous = None
-        for time, packet in chain(lead_in, timed):
-            delay_s = 0.0
-            if packet.pts is not None and packet.dts is not None and packet.time_base:
-                delay_s = (packet.pts - packet.dts) * float(packet.time_base)
-            if time - delay_s > end:
-                break
-            due = round((time - lead_in[0][0] - delay_s) * TICKS_PER_S)
-            packet.dts = previous = due if previous is None else max(due, previous + 1)
-            packet.pts = packet.dts + max(round(delay_s * TICKS_PER_S), 0)
+        for index, (_, packet) in enumerate(packets):
+            # A tick for each packet keeps equal times apart.
+            packet.dts, packet.pts = decoded[index] - head_start + index, shown[index] + index
             packet.duration = round(recording.timeline.frame_s * TICKS_PER_S)
             packet.time_base, packet.stream = TICK, stream
             container.mux(packet)
@@ -71,14 +75,18 @@ def encode(frames: Iterable[tuple[float, Image]], rate: float, target: Path) -> 
         container.mux(stream.encode(None))
 
 
-def refuse_existing(target: Path) -> None:
+def check_target(target: Path, encoded: bool = False) -> None:
+    if encoded and target.suffix.lower() not in ENCODED_SUFFIXES:
+        raise UsageError(f"{target}: end the name with {' or '.join(ENCODED_SUFFIXES)}")
+    if not target.absolute().parent.is_dir():
+        raise VidrecError(f"{target}: there is no such folder; choose another place")
     if target.exists():
         raise VidrecError(f"{target} exists; choose a new name")
 
 
 @contextmanager
 def _written_whole(target: Path) -> Iterator[OutputContainer]:
-    refuse_existing(target)
+    check_target(target)
     try:
         with TemporaryDirectory(dir=target.absolute().parent) as folder:
             scratch = Path(folder, f"video{target.suffix}")
@@ -88,4 +96,4 @@ def _written_whole(target: Path) -> Iterator[OutputContainer]:
     except OSError as error:
         raise VidrecError(f"{target}: {error.strerror}; choose another place") from None
     except (av.FFmpegError, ValueError):
-        raise VidrecError(f"{target}: that format cannot hold this video; try another") from None
+        raise VidrecError(f"{target}: that format cannot hold this video; leave out -o") from None

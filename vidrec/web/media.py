@@ -145,6 +145,8 @@ class Media:
                 peer.addTrack(track)
             sdp = offer if track else as_baseline(offer)
             await peer.setRemoteDescription(description(sdp, "offer", address))
+            for line in peer.getTransceivers() if track else ():  # nobody would read what came in
+                line.direction = "sendonly" if line.sender.track else "inactive"
             if not track and not video_track(peer):
                 raise web.HTTPUnprocessableEntity(text=NO_VIDEO)
             await peer.setLocalDescription(await peer.createAnswer())
