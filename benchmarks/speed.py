@@ -38,15 +38,13 @@ def _compare(
     rounds = [
         [
             run(*baseline, clip or scene.clip),
-            run(*baseline, clip or scene.clip, "--decode-only"),
             *(ours(*options) for options in variants),
         ]
         for _ in range(bench.runs)
     ]
-    baseline_s, decoding_s, *ours_s = (
-        median(r.wall_s for r in one) for one in zip(*rounds, strict=True)
-    )
-    for options, wall_s, result in zip(variants, ours_s, rounds[0][2:], strict=True):
+    decoding_s = run(*baseline, clip or scene.clip, "--decode-only").wall_s
+    baseline_s, *ours_s = (median(r.wall_s for r in one) for one in zip(*rounds, strict=True))
+    for options, wall_s, result in zip(variants, ours_s, rounds[0][1:], strict=True):
         yield [
             " ".join((title, *options)),
             *(f"{seconds:.1f} s" for seconds in (baseline_s, decoding_s, wall_s)),

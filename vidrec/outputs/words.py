@@ -81,6 +81,6 @@ def gap_notes(gaps: Gaps) -> list[str]:
     if gaps.erased:
         notes.append(
             f"{counted(gaps.erased, 'unnamed sighting')} cannot be compared with people enrolled"
-            " later: the faces were erased, or another engine stored them. To compare them, scan again."
+            " later: the faces were erased, or are another engine's. Scan their files again."
         )
     return notes

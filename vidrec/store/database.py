@@ -112,7 +112,7 @@ class Database:
         self.run("INSERT OR REPLACE INTO facts VALUES (?, ?)", key, value)
 
     def demand_scrub(self, rebuild: bool = False) -> None:
-        """In the transaction that erases, so that the next start makes up for a scrub that fails."""
+        """In the transaction that erases, so that the next start makes up for a failed scrub."""
         self.set_fact("scrub", max(1 + rebuild, self.fact("scrub") or 0))
 
     def scrub(self) -> None:
