@@ -36,11 +36,12 @@ def keep(
 ) -> Sighting:
     """The sighting with its id, or as the operator has corrected it."""
     evidence = Evidence(judge.engine.key, judged.faces, judged.group)
+    store, key = workspace.sightings, sighting.id
     with workspace.database.transaction():
-        # Someone who was forgotten while in view must not come back as a stranger.
-        if sighting.id and workspace.sightings.extend_if_settled(sighting, or_erased=file is None):
-            stored = workspace.history.get(sighting.id)
-            return replace(stored, final=sighting.final, trail=sighting.trail)
-        return workspace.sightings.save(
-            sighting, judge.gallery.id_of(sighting.nearest), evidence, file
-        )
+        if key and store.is_corrected(key):
+            store.extend(key, sighting.end)
+            return replace(workspace.history.get(key), final=sighting.final, trail=sighting.trail)
+        if key and file is None and not sighting.name and store.engine_of(key) is None:
+            store.extend(key, sighting.end)  # forgotten while in view, so store no face again
+            return sighting
+        return store.save(sighting, judge.gallery.id_of(sighting.nearest), evidence, file)

@@ -84,10 +84,11 @@ class Sightings:
             self._db.run("INSERT INTO crops VALUES (?, ?)", key, blobs.pack_faces(evidence.probes))
         return replace(sighting, id=key)
 
-    def extend_if_settled(self, sighting: Sighting, or_erased: bool) -> bool:
-        """Whether the operator has had the last word on it. Then only its end may change."""
-        sql = 'UPDATE sightings SET "end" = ? WHERE id = ? AND (corrected OR ? AND engine IS NULL)'
-        return bool(self._db.run(sql, sighting.end, sighting.id, or_erased))
+    def is_corrected(self, sighting: int) -> bool:
+        return bool(self._db.value("SELECT corrected FROM sightings WHERE id = ?", sighting))
+
+    def extend(self, sighting: int, end: float) -> None:
+        self._db.run('UPDATE sightings SET "end" = ? WHERE id = ?', end, sighting)
 
     def probes(self, sighting: int) -> list[Face]:
         packed = self._db.value("SELECT faces FROM crops WHERE sighting = ?", sighting)
