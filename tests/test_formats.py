@@ -9,6 +9,8 @@ from benchmarks import awkward
 from samples.render import Walk, render
 from tests.helpers import EILEEN, cli, lines, program, who
 from tests.servers import HttpServer
+from vidrec.video.recording import Recording
+from vidrec.video.skimmer import Skimmer
 
 MADE_APART = ("clean.mp4", "recorder.dav", "phone_rotated.mov", "size_changes.ts")
 PHOTOS = ("clean.jpg", "phone_upright.JPG", "huge.jpg", "phone.HEIC", "print.jpg", "alpha.png")
@@ -85,3 +87,12 @@ def test_a_playlist_opens_no_other_file_and_no_url(app, both, tmp_path):
 def test_a_frame_above_the_limit_is_refused(app, tmp_path):
     (tmp_path / "huge.y4m").write_bytes(b"YUV4MPEG2 W12000 H12000 F25:1 C420\nFRAME\n" + bytes(999))
     assert "larger than 8K" in cli("scan", tmp_path / "huge.y4m", status=1).stderr
+
+
+def test_no_probe_comes_from_a_damaged_picture(app, made):
+    (sighting,) = app.scan(made / "videos" / "damaged_early.mp4")
+    with Recording(made / "videos" / "damaged_early.mp4") as recording:
+        pictures = Skimmer(recording.codec).pictures(recording.packets())
+        damaged = {picture.time for picture in pictures if picture.damaged}
+    assert damaged
+    assert not damaged & {face.time for face in app.workspace.sightings.probes(sighting.id)}

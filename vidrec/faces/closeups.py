@@ -15,6 +15,7 @@ TILE_PX = 128
 FACE_IN_TILE_PX = 58  # leaves room for a face to move by half its size
 FACE_IN_CROP_PX = 104  # the recogniser sees no more detail than this
 MIN_CONFIDENCE = 0.62
+DAMAGED_WORTH = 0.3  # broken blocks would pass for sharp detail
 STILL_SIZES_PX = (480, 1600, 160)  # a portrait, a face far away, a face that fills the photo
 
 
@@ -90,6 +91,7 @@ def _close_up(
     box = _in_picture(in_crop, crop, covered)
     thumb = thumbnail(crop, points)
     worth = quality(box.width, points, thumb, found.confidence) * box.overlap(picture.bounds) ** 4
+    worth *= DAMAGED_WORTH if picture.damaged else 1
     return CloseUp(Face(picture.time, box, crop, points, worth), thumb, found.confidence)
 
 

@@ -11,6 +11,7 @@ JOIN_GAP_S = 3.0  # someone out of sight for longer has come again
 REACH, REACH_PER_S = 1.5, 2.0  # in the tracker's steps: how far a hidden face may get
 UNREADABLE_QUALITY = 0.08  # such a face's features are noise, so they are not computed
 GEOMETRY_WORTH = 0.05  # in similarity, so that any match of features wins
+RECENCY_PER_S = 0.3  # in similarity: of two visits that fit, the later is the likelier
 # The better two faces are, the more alike they must be: not at all, somewhat, and surely the same.
 QUALITIES = (0.0, 0.25, 1.0)
 DOUBTS = (0.6, 1.0)  # between them, the likeness that is needed rises to surely the same
@@ -24,8 +25,9 @@ class Joiner:
     def add(self, new: Visit) -> Visit:
         """The visit that `new` is now a part of."""
         fits = {old: self._fit(old, new) for old in self.open if _may_follow(old, new)}
-        best = max(fits, key=fits.__getitem__, default=None)
-        if best is None or fits[best] <= 0:
+        ranks = {old: fit + RECENCY_PER_S * old.end for old, fit in fits.items() if fit > 0}
+        best = max(ranks, key=ranks.__getitem__, default=None)
+        if best is None:
             self.open.append(new)
             return new
         best.absorb(new)

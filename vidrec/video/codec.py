@@ -105,7 +105,7 @@ class Decoder:
         self.every_frame_is_key = context.codec.intra_only
         self.damaged_packets = 0
         """With those after them up to a keyframe, whose pictures are smeared."""
-        self._tainted = False
+        self.tainted = False
 
     def decode(self, packet: Packet | None) -> list[av.VideoFrame]:
         """The frames that a packet completes; `None` drains the last ones."""
@@ -119,8 +119,8 @@ class Decoder:
         except av.FFmpegError:
             frames, sound = [], False
         if packet:
-            self._tainted = not sound or (self._tainted and not packet.is_keyframe)
-            self.damaged_packets += self._tainted
+            self.tainted = not sound or (self.tainted and not packet.is_keyframe)
+            self.damaged_packets += self.tainted
         return frames
 
     def restart(self) -> None:
@@ -140,7 +140,7 @@ class Straightener:
         self._quarter_turns = round(rotation / 90) % 4
         self._reformatter = VideoReformatter()
 
-    def __call__(self, frame: av.VideoFrame, time: float) -> Picture:
+    def __call__(self, frame: av.VideoFrame, time: float, damaged: bool = False) -> Picture:
         aspect = self._pixel_aspect or PIXEL_ASPECTS.get((frame.width, frame.height), 1.0)
         width = max(round(frame.width * max(aspect, 1)) & ~1, 2)
         height = max(round(frame.height / min(aspect, 1)) & ~1, 2)
@@ -157,4 +157,5 @@ class Straightener:
             planes[0] = np.asarray(cv2.GaussianBlur(planes[0], (1, 3), 0), np.uint8)
         if self._quarter_turns:
             planes = [np.ascontiguousarray(np.rot90(p, self._quarter_turns)) for p in planes]
-        return Picture(time, *planes)
+        luma, blue, red = planes
+        return Picture(time, luma, blue, red, damaged)

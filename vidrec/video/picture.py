@@ -17,6 +17,7 @@ class Picture:
     luma: Image
     blue: Image
     red: Image
+    damaged: bool = False
 
     @classmethod
     def from_image(cls, image: Image, time: float = 0.0) -> Self:

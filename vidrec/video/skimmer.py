@@ -131,7 +131,7 @@ class Skimmer:
 
     def _picture(self, frame: av.VideoFrame) -> Picture:
         self._looked_s = time_of(frame)
-        return self._straighten(frame, self._looked_s)
+        return self._straighten(frame, self._looked_s, self._decoder.tainted)
 
     def _peek(self, packet: Packet) -> Iterator[Picture]:
         if not self._peeked:
