@@ -2,7 +2,6 @@
 
 import argparse
 import json
-import os
 import shutil
 import subprocess
 import sys
@@ -18,7 +17,6 @@ VIDREC = (sys.executable, "-m", "vidrec")
 @dataclass(frozen=True)
 class Run:
     wall_s: float
-    cpu_s: float
     peak_mb: float
     status: int
     output: str
@@ -31,14 +29,13 @@ class Run:
 
 def run(*command: object) -> Run:
     """A whole process, from its start to its exit."""
-    with tempfile.TemporaryFile("w+") as output, tempfile.TemporaryFile("w+") as messages:
+    with tempfile.NamedTemporaryFile("r") as usage:
+        # Through GNU time, because a child of ours would inherit our own peak of memory.
+        timed = ["time", "--quiet", "--format=%M", f"--output={usage.name}", *map(str, command)]
         began = time.perf_counter()
-        process = subprocess.Popen(list(map(str, command)), stdout=output, stderr=messages)
-        _, status, usage = os.wait4(process.pid, 0)
-        wall_s, process.returncode = time.perf_counter() - began, os.waitstatus_to_exitcode(status)
-        output.seek(0), messages.seek(0)
-        cpu_s, peak_mb = usage.ru_utime + usage.ru_stime, usage.ru_maxrss / 1024
-        return Run(wall_s, cpu_s, peak_mb, process.returncode, output.read(), messages.read())
+        done = subprocess.run(timed, capture_output=True, text=True)
+        wall_s, peak_mb = time.perf_counter() - began, int(usage.read()) / 1024
+    return Run(wall_s, peak_mb, done.returncode, done.stdout, done.stderr)
 
 
 def vidrec(home: Path, *arguments: object) -> Run:

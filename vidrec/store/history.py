@@ -1,5 +1,6 @@
 """Reading sightings back."""
 
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from datetime import datetime, timedelta, timezone, tzinfo
@@ -92,7 +93,10 @@ class History:
         if wanted.source is not None:
             source = storable(wanted.source)
             is_camera = self._db.value("SELECT 1 FROM sightings WHERE camera = ? LIMIT 1", source)
-            clauses["camera = ?" if is_camera else "instr(lower(source), lower(?))"] = source
+            if is_camera:
+                clauses["camera = ?"] = source
+            else:
+                clauses["source LIKE ? ESCAPE '!'"] = "%" + re.sub("[%_!]", r"!\g<0>", source) + "%"
         if wanted.since:  # someone who came before and stayed was there too
             since = wanted.since.timestamp()
             clauses["time >= ?"] = since - 86_400

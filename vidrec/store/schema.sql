@@ -81,7 +81,7 @@ CREATE INDEX sightings_file ON sightings (file, at);
 CREATE INDEX sightings_time ON sightings (time);
 CREATE INDEX sightings_nearest ON sightings (nearest, verdict, time);
 CREATE INDEX sightings_source ON sightings (camera, source);
-CREATE INDEX sightings_engine ON sightings (engine, time);
+CREATE INDEX sightings_engine ON sightings (engine, verdict, time, camera);
 
 CREATE TABLE evidence (
     sighting INTEGER PRIMARY KEY REFERENCES sightings ON DELETE CASCADE,
