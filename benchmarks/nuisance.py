@@ -5,7 +5,7 @@ import textwrap
 import numpy as np
 
 from benchmarks.harness import Bench, main
-from benchmarks.recognition.footage import in_parallel, visits_of
+from benchmarks.recognition.footage import engine_named, in_parallel, visits_of
 from vidrec import places
 from vidrec.faces.probes import best_probes
 from vidrec.features.extractors import Embeddings, full_features
@@ -13,7 +13,8 @@ from vidrec.networks import files, runtime
 
 
 def measure(bench: Bench) -> None:
-    plain = Embeddings(runtime.published(files.EMBEDDER, places.models(), "cpu"))
+    embedder = runtime.published(files.EMBEDDER, places.models(), "cpu")
+    plain = Embeddings(embedder, engine_named("neural").detector)
     for label, scene in (
         ("DAY", bench.scene("crowd", 0)),
         ("NIGHT", bench.scene("crowd", 1, "night")),

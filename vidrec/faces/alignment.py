@@ -35,6 +35,11 @@ def align(crop: Image, points: Floats, side_px: int = ALIGNED_PX) -> Image:
     return warp(crop, matrix, side_px)
 
 
+def mirrored(crop: Image, points: Floats) -> tuple[Image, Floats]:
+    """The eyes change places, and so do the corners of the mouth."""
+    return crop[:, ::-1].copy(), points[[1, 0, 2, 4, 3]] * (-1, 1) + (crop.shape[1] - 1, 0)
+
+
 def warp(image: Image, matrix: Floats, side_px: int) -> Image:
     warped = cv2.warpAffine(image, matrix, (side_px, side_px), borderMode=cv2.BORDER_REPLICATE)
     return np.asarray(warped, np.uint8)

@@ -6,7 +6,9 @@ from typing import Protocol
 import cv2
 import numpy as np
 
-from vidrec.faces.alignment import align
+from vidrec.faces.alignment import align, mirrored
+from vidrec.faces.detectors import Detector
+from vidrec.faces.levelling import levelled
 from vidrec.features.ten import standardised, ten_features
 from vidrec.networks.runtime import Network
 from vidrec.records import Face, Floats, Image
@@ -30,6 +32,7 @@ class Embeddings:
     def __init__(
         self,
         network: Network,
+        detector: Detector,
         mean: float = 0,
         scale: float = 1,
         rgb: bool = True,
@@ -37,17 +40,20 @@ class Embeddings:
         nuisance: Floats | None = None,
     ) -> None:
         """`nuisance` holds orthonormal rows: directions that say nothing of who it is."""
-        self._network, self._nuisance = network, nuisance
+        self._network, self._detector, self._nuisance = network, detector, nuisance
         self._mean, self._scale, self._rgb, self._batch = mean, scale, rgb, batch
 
     def glance(self, faces: Sequence[Face]) -> Floats:
         """The first view stands in for the second."""
-        seen = self._embed([align(face.crop, face.points) for face in faces])
+        seen = self._embed([self._aligned(face.crop, face.points) for face in faces])
         return np.stack((seen, seen), axis=1)
 
     def complete(self, faces: Sequence[Face], glanced: Floats) -> Floats:
-        mirrored = self._embed([align(face.crop, face.points)[:, ::-1] for face in faces])
-        return np.stack((glanced[:, 0], mirrored), axis=1)
+        views = [self._aligned(*mirrored(face.crop, face.points)) for face in faces]
+        return np.stack((glanced[:, 0], self._embed(views)), axis=1)
+
+    def _aligned(self, crop: Image, points: Floats) -> Image:
+        return align(crop, levelled(self._detector, crop, points))
 
     def _embed(self, images: Sequence[Image]) -> Floats:
         planes = np.stack(images)[..., :: -1 if self._rgb else 1].transpose(0, 3, 1, 2)

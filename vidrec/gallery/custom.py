@@ -8,6 +8,7 @@ from typing import Annotated, Literal
 from pydantic import Field
 
 from vidrec.errors import ModelError, UsageError
+from vidrec.faces.detectors import Detector
 from vidrec.features.extractors import Embeddings
 from vidrec.networks.runtime import Network
 from vidrec.recognition.verdict import Limits
@@ -25,7 +26,9 @@ class Description(Section):
     stranger: Similarity
 
 
-def load_embedder(path: Path, device: str, defaults: Limits) -> tuple[str, Embeddings, Limits]:
+def load_embedder(
+    path: Path, device: str, detector: Detector, defaults: Limits
+) -> tuple[str, Embeddings, Limits]:
     """A key for its features, the extractor, and its limits."""
     described = read_settings(path, Description)
     if described.stranger >= described.known:
@@ -39,6 +42,7 @@ def load_embedder(path: Path, device: str, defaults: Limits) -> tuple[str, Embed
     digest.update(repr((described.mean, described.scale, described.channels)).encode())
     extractor = Embeddings(
         Network(lambda: graph, device),
+        detector,
         described.mean,
         described.scale,
         rgb=described.channels == "rgb",

@@ -15,7 +15,7 @@ NEURAL_RECIPE = Recipe(fusion=((1, 1),), ridge=10, n_atoms=2, evenness=1)
 NEURAL_LIMITS = Limits(
     known=0.395,
     per_tenfold=0.042,
-    per_tenfold_photos=0.02,
+    per_tenfold_photos=0.04,
     poor_photos=0.1,
     same_light=0.07,
     stranger=0.285,
@@ -87,10 +87,9 @@ def load_engine(choice: EngineChoice) -> Engine:
         from vidrec.gallery.custom import load_embedder
 
         key, custom, limits = load_embedder(
-            choice.models / files.CUSTOM_EMBEDDER_FILE, choice.device, NEURAL_LIMITS
+            choice.models / files.CUSTOM_EMBEDDER_FILE, choice.device, detector, NEURAL_LIMITS
         )
         return Engine(choice, key, detector, custom, NEURAL_RECIPE, limits)
-    sface = Embeddings(
-        runtime.published(files.EMBEDDER, choice.models, choice.device), nuisance=SFACE_NUISANCE
-    )
+    embedder = runtime.published(files.EMBEDDER, choice.models, choice.device)
+    sface = Embeddings(embedder, detector, nuisance=SFACE_NUISANCE)
     return Engine(choice, "sface", detector, sface, NEURAL_RECIPE, NEURAL_LIMITS)
