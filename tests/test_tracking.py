@@ -1,9 +1,18 @@
+import math
+
+import cv2
 import pytest
 
 from samples.render import Walk, frames, render
-from tests.helpers import EILEEN, who
+from tests.helpers import EILEEN, SAMPLES, who
+from vidrec.faces.alignment import TEMPLATE, similarity
+from vidrec.faces.closeups import faces_in_still
 from vidrec.faces.finder import EVERYWHERE, Areas
+from vidrec.faces.levelling import levelled
+from vidrec.faces.tracker import Stretch
 from vidrec.pipeline.live import LiveVisits
+from vidrec.pipeline.visit import Visit
+from vidrec.records import Box, Face
 from vidrec.video.picture import Picture
 
 SCENES = {
@@ -83,3 +92,31 @@ def test_every_visit_of_a_second_is_found_wherever_the_keyframes_fall(app, tmp_p
     found = list(app.scan(clip))
     assert [one.start for one in found] == pytest.approx([walk.start for walk in walks], abs=0.4)
     assert len(list(app.scan(clip, quick=True, rescan=True))) < len(found)
+
+
+def test_a_visit_does_not_overlap_one_that_fills_its_gap():
+    def visit(start, end):
+        box = Box(0, 0, 50, 50)
+        face = Face(start, box, None, None, 0.5)
+        return Visit(Stretch((start, box), (end, box), [face]))
+
+    interrupted = visit(0, 2)
+    interrupted.absorb(visit(4, 6))
+    assert not interrupted.overlaps(visit(2.2, 3.8))
+    assert interrupted.overlaps(visit(2.2, 4)) and visit(1, 3).overlaps(interrupted)
+
+
+@pytest.mark.parametrize("degrees", [-25, 25])
+def test_a_tilted_head_is_levelled(app, degrees):
+    detector = app.workspace.engine.detector
+    photo = cv2.resize(cv2.imread(str(SAMPLES / "portraits" / "collins.jpg")), None, fx=0.5, fy=0.5)
+
+    def tilt(image):
+        (face,) = faces_in_still(detector, image)
+        matrix = similarity(levelled(detector, face.crop, face.points), TEMPLATE)
+        return math.degrees(math.atan2(matrix[1, 0], matrix[0, 0]))
+
+    height, width = photo.shape[:2]
+    turn = cv2.getRotationMatrix2D((width / 2, height / 2), degrees, 1)
+    tilted = cv2.warpAffine(photo, turn, (width, height))
+    assert tilt(tilted) - tilt(photo) == pytest.approx(degrees, abs=8)

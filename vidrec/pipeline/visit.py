@@ -1,6 +1,7 @@
 """One person's pass in front of a camera, and the features of its best faces."""
 
 from dataclasses import dataclass, field
+from itertools import chain, product
 
 import numpy as np
 
@@ -13,6 +14,7 @@ from vidrec.records import Face, Floats
 MIN_LOOKS, GLIMPSE_LOOKS = 2, 4
 GLIMPSE_QUALITY = 0.15  # a poorer face, seen for a moment, is mostly a reflection or an edge
 MIN_WIDTH_PX = 20  # a narrower face is a person far off, not a visit
+ABSENCES_KEPT = 8  # in an older one, the person counts as in view
 
 
 @dataclass(slots=True, eq=False)
@@ -28,6 +30,7 @@ class Visit:
     _latest: Face | None = None
     """The best face of the last part that was recognisable."""
     _complete: set[Face] = field(default_factory=set)
+    _absences: list[tuple[float, float]] = field(default_factory=list)
 
     @property
     def start(self) -> float:
@@ -48,9 +51,19 @@ class Visit:
         return seen and any(face.box.width >= MIN_WIDTH_PX for face in self.probes)
 
     def overlaps(self, other: "Visit") -> bool:
-        return self.start <= other.end and other.start <= self.end
+        """Whether both were in view at one moment."""
+        if self.start > other.end or other.start > self.end:
+            return False
+        pairs = product(self._presences(), other._presences())
+        return any(mine[0] <= theirs[1] and theirs[0] <= mine[1] for mine, theirs in pairs)
+
+    def _presences(self) -> list[tuple[float, float]]:
+        edges = [self.start, *chain(*self._absences), self.end]
+        return list(zip(edges[::2], edges[1::2], strict=True))
 
     def absorb(self, later: "Visit") -> None:
+        absences = [*self._absences, (self.end, later.start), *later._absences]
+        self._absences = absences[-ABSENCES_KEPT:]
         self._features |= later._features
         self._complete |= later._complete
         if later.probes[0] in self._features:
