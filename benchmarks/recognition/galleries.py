@@ -2,6 +2,7 @@
 
 import logging
 from collections.abc import Iterator
+from itertools import product
 
 import numpy as np
 
@@ -13,39 +14,51 @@ from vidrec.records import Face, Group, Verdict
 
 SIZES = (1, 2, 5, 20, 100)
 DRAWS = 20  # galleries of each size, as far as the people last
+ENROLMENTS = {
+    "1 photo": (photos_of, 1),
+    "3 photos": (photos_of, 3),
+    "1 frame": (frames_of, 1),
+    "3 frames": (frames_of, 3),
+    "30 frames": (frames_of, 30),
+}
+FALSE_NAME_SHARES = np.geomspace(0.003, 0.1, 15)
 
 logging.getLogger("vidrec").setLevel(logging.ERROR)
 
 
 def false_names(bench: Bench) -> None:
+    footage = {
+        "day": [bench.scene("crowd", seed) for seed in SEEDS],
+        "night": [bench.scene("crowd", NIGHT_SEED, "night")],
+    }
+
     def rows() -> Iterator[list[str]]:
-        for engine in ("neural", "classic"):
-            for light, scene in (
-                ("day", bench.scene("crowd", SEEDS[0])),
-                ("night", bench.scene("crowd", NIGHT_SEED, "night")),
-            ):
-                strangers = [
-                    g for name, g in zip(*groups_of(scene, engine), strict=True) if not name
-                ]
-                photos, frames = photos_of(scene, engine), frames_of(scene, engine)
-                for kind, people, count in [
-                    *(("photos", photos, count) for count in (1, 3)),
-                    *(("frames", frames, count) for count in (1, 3, 30)),
-                ]:
-                    faces = [(name, own[:count]) for name, own in people.items() if own]
-                    rates = (_named_share(faces, size, engine, strangers) for size in SIZES)
-                    yield [engine, light, f"{count} {kind}", *(f"{rate:.2%}" for rate in rates)]
+        for engine, light, (kind, (faces_of, count)) in product(
+            ("neural", "classic"), footage, ENROLMENTS.items()
+        ):
+            shares = [
+                _named_shares(scene, faces_of(scene, engine), count, engine)
+                for scene in footage[light]
+            ]
+            yield [engine, light, kind, *(f"{share:.2%}" for share in np.mean(shares, axis=0))]
 
     header = ["Engine", "Footage", "Each enrolled from", *map(str, SIZES)]
     print_table("Strangers named, by the number of people enrolled", header, rows())
 
 
-def _named_share(
-    people: list[tuple[str, list[Face]]], size: int, engine: str, strangers: list[Group]
-) -> float:
-    starts = range(0, max(len(people) - size, 0) + 1, size)[:DRAWS]
-    galleries = (gallery_of(dict(people[start : start + size]), engine) for start in starts)
-    return np.mean([bool(one.name) for g in galleries for one in g.judge_many(strangers)])
+def _named_shares(
+    scene: Scene, faces: dict[str, list[Face]], count: int, engine: str
+) -> list[float]:
+    """Of the scene's strangers, for each size of gallery."""
+    strangers = [group for name, group in zip(*groups_of(scene, engine), strict=True) if not name]
+    people = [(name, own[:count]) for name, own in faces.items() if own]
+
+    def share(size: int) -> float:
+        starts = range(0, max(len(people) - size, 0) + 1, size)[:DRAWS]
+        galleries = (gallery_of(dict(people[start : start + size]), engine) for start in starts)
+        return np.mean([bool(one.name) for g in galleries for one in g.judge_many(strangers)])
+
+    return [share(size) for size in SIZES]
 
 
 def strictness(bench: Bench) -> None:
@@ -66,16 +79,17 @@ def strictness(bench: Bench) -> None:
     print_table("Strictness", ["`--strictness`", "Enrolled visits named", "Strangers named"], rows)
 
 
-def _missed(gallery: Gallery, names: list[str | None], groups: list[Group]) -> float:
-    """When 1% of strangers get a name."""
+def _missed(gallery: Gallery, names: list[str | None], groups: list[Group]) -> tuple[float, float]:
+    """When 1% of strangers get a name, and on average over `FALSE_NAME_SHARES`."""
     judged = list(zip(names, gallery.judge_many(groups), strict=True))
-    cut = np.quantile([one.score for name, one in judged if not name], 0.99)
-    return np.mean(
-        [one.nearest != name or one.score <= cut for name, one in judged if gallery.id_of(name)]
-    )
+    strangers = [one.score for name, one in judged if not name]
+    own = [one.score if one.nearest == name else -1 for name, one in judged if gallery.id_of(name)]
+    cuts = np.quantile(strangers, [0.99, *(1 - FALSE_NAME_SHARES)])
+    missed = (np.array(own) <= cuts[:, None]).mean(axis=1)
+    return missed[0], missed[1:].mean()
 
 
-def _stages(scene: Scene, people: dict[str, list[Face]], engine: str) -> dict[str, float]:
+def _stages(scene: Scene, people: dict[str, list[Face]], engine: str) -> dict[str, tuple]:
     names, groups = groups_of(scene, engine)
     whole = gallery_of(people, engine)
     spaced = groups_of(scene, engine, lambda faces: faces[:: max(len(faces) // 5, 1)][:5])[1]
@@ -102,8 +116,9 @@ def ablation(bench: Bench) -> None:
         [_stages(scene, photos_of(scene, "neural"), "neural") for scene in scenes],
         [_stages(a, frames_of(b, "classic"), "classic") for a, b in (scenes, scenes[::-1])],
     ]
-    rows = (
-        [stage, *(f"{np.mean([one[stage] for one in column]):.1%}" for column in columns)]
-        for stage in columns[0][0]
-    )
-    print_table("Missed when 1% of strangers get a name", ["", "neural", "classic"], rows)
+    rows = []
+    for stage in columns[0][0]:
+        means = np.concatenate([np.mean([one[stage] for one in both], axis=0) for both in columns])
+        rows.append([stage, *(f"{mean:.1%}" for mean in means)])
+    header = ["", "`neural` at 1%", "on average", "`classic` at 1%", "on average"]
+    print_table("Enrolled visits missed, with each stage left out", header, rows)

@@ -21,7 +21,7 @@ from vidrec.records import Group
 from vidrec.video.picture import Picture
 from vidrec.video.skimmer import LOOK_S
 
-HARDEST = 30
+HARDEST = 16
 STAY_S, LEG_S = 600, 2.0
 PASSES = 20
 AWAY_EVERY, AWAY_S = 5, 5.0
