@@ -1,4 +1,5 @@
 import shutil
+from dataclasses import replace
 
 import cv2
 import numpy as np
@@ -29,6 +30,18 @@ def test_one_photo_is_enough_and_names_the_past(empty, both):
     list(empty.scan(both))
     empty.enroll("Grace", HOPPER)
     assert who(empty.history()) == ["stranger", "Grace"]
+
+
+def test_someone_enrolled_in_the_dark_needs_a_higher_score(app):
+    list(app.scan(COLLINS))
+    (past,) = next(app.workspace.sightings.past(app.workspace.engine.key))
+    gallery = app.workspace.gallery()
+
+    def needed(darker_by):
+        members = [m._replace(lights=m.lights - [darker_by, 0, 0]) for m in gallery.members]
+        return replace(gallery, members=members).judge(past.group).needed
+
+    assert needed(darker_by=12) > needed(darker_by=-12) + gallery.limits.step
 
 
 def test_classic_says_that_it_needs_several_frames(caplog):

@@ -79,7 +79,8 @@ class Gallery:
         if ranked and ranked[0][1] >= needed:
             first, score = ranked[0]
             light = shared_light(group.light, first.lights)
-            needed += limits.surcharge(len(first.lights), first.quality, light)
+            clarity = first.quality * lit_share(first.lights.mean(axis=0))
+            needed += limits.surcharge(len(first.lights), clarity, light)
             ignored = usable and first.name is None and score >= needed
 
         people = [(member.name, score) for member, score in ranked if member.name is not None]

@@ -7,7 +7,7 @@ from vidrec.records import Verdict
 
 CLEAR = 0.45  # the clarity from which a face scores as well as any
 FEW_PHOTOS = 3
-GOOD_PHOTO = 0.75  # the quality of an ordinary portrait
+GOOD_PHOTO = 0.75  # the clarity of an ordinary portrait
 SMALL_GALLERY = 5  # people; a smaller one gets no lower threshold, because relatives look alike
 
 
@@ -22,7 +22,7 @@ class Limits:
     per_tenfold_photos: float
     """Added to `known` for each tenfold of a person's photos, which a stranger fits better too."""
     poor_photos: float
-    """Added to `known` for the poorest photos, since poor faces are like each other."""
+    """Added to `known` for the poorest or darkest photos, since such faces are like each other."""
     same_light: float
     """Added to `known` where the face is lit as in one of the person's photos."""
     stranger: float
@@ -45,11 +45,11 @@ class Limits:
     def naming(self, n_people: int, strictness: float) -> float:
         return self.known + self._crowding(n_people) + self.step * strictness
 
-    def surcharge(self, n_photos: int, quality: float, shared_light: float) -> float:
-        """What naming one person takes above `naming`."""
+    def surcharge(self, n_photos: int, clarity: float, shared_light: float) -> float:
+        """What naming one person takes above `naming`. `clarity` is that of their photos."""
         return (
             self.per_tenfold_photos * math.log10(max(n_photos / FEW_PHOTOS, 1))
-            + self.poor_photos * max(1 - quality / GOOD_PHOTO, 0)
+            + self.poor_photos * max(1 - clarity / GOOD_PHOTO, 0)
             + self.same_light * shared_light
         )
 
