@@ -6,6 +6,7 @@ import pytest
 
 from tests.helpers import EILEEN, cli, lines, who
 from vidrec import VidrecError
+from vidrec.store import history
 
 
 @pytest.fixture
@@ -14,7 +15,9 @@ def scanned(app, comings, both):
     return app
 
 
-def test_filters(scanned):
+@pytest.mark.parametrize("common", [1, history.COMMON])
+def test_filters(scanned, monkeypatch, common):
+    monkeypatch.setattr(history, "COMMON", common)
     assert len(who(scanned.history(name=EILEEN.lower()))) == 5
     assert who(scanned.history(verdict="Strangers", source="ch2")) == ["stranger"] * 4
     assert who(scanned.history(source="both.mp4")) == [EILEEN, "stranger"]

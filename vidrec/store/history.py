@@ -14,6 +14,7 @@ from vidrec.store.database import Database, Row
 from vidrec.store.people import People
 
 BATCH = 1000
+COMMON = 10_000  # sightings
 MAX_ID = (1 << 63) - 1
 _SELECT = (
     'SELECT s.id, source, camera, start, "end", at, time, utc_offset, x, y, width, height,'
@@ -91,12 +92,7 @@ class History:
         if wanted.verdict:
             clauses["verdict = ?"] = wanted.verdict
         if wanted.source is not None:
-            source = storable(wanted.source)
-            is_camera = self._db.value("SELECT 1 FROM sightings WHERE camera = ? LIMIT 1", source)
-            if is_camera:
-                clauses["camera = ?"] = source
-            else:
-                clauses["source LIKE ? ESCAPE '!'"] = "%" + re.sub("[%_!]", r"!\g<0>", source) + "%"
+            clauses |= self._from(storable(wanted.source))
         if wanted.since:  # someone who came before and stayed was there too
             since = wanted.since.timestamp()
             clauses["time >= ?"] = since - 86_400
@@ -104,6 +100,16 @@ class History:
         if wanted.until:
             clauses["time < ?"] = wanted.until.timestamp()
         return " AND ".join(clauses) or "1", list(clauses.values())
+
+    def _from(self, source: str) -> dict[str, object]:
+        if self._db.value("SELECT 1 FROM sightings WHERE camera = ? LIMIT 1", source):
+            return {"camera = ?": source}
+        like, pattern = "source LIKE ? ESCAPE '!'", "%" + re.sub("[%_!]", r"!\g<0>", source) + "%"
+        # A rare path is found in an index; a common one is met soon enough in the order of time.
+        rows = self._db.rows(f"SELECT id FROM sightings WHERE {like} LIMIT ?", pattern, COMMON)
+        if len(rows) == COMMON:
+            return {like: pattern}
+        return {"id IN (SELECT value FROM json_each(?))": str([key for (key,) in rows])}
 
     def _read_all(self, keys: list[int], faces: bool) -> Iterator[Sighting]:
         for start in range(0, len(keys), BATCH):
